@@ -1,0 +1,109 @@
+import os
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+
+from verify import InputError, timebox
+
+
+def gone(pid):
+    """Whether the process ends; the wait is only a guard against hanging."""
+    for _ in range(400):
+        try:
+            if psutil.Process(pid).status() == psutil.STATUS_ZOMBIE:
+                return True
+        except psutil.NoSuchProcess:
+            return True
+        time.sleep(0.05)
+    return False
+
+
+def test_one_warm_worker_serves_each_thread():
+    first = timebox.run(os.getpid, seconds=None)
+    assert first == timebox.run(os.getpid, seconds=60) != os.getpid()
+    with ThreadPoolExecutor(1) as pool:
+        other = pool.submit(timebox.run, os.getpid, seconds=None).result()
+    assert other != first
+    assert gone(other)
+
+
+def test_exceptions_pass_through_with_their_traceback():
+    def refuse():
+        raise InputError("no such column")
+
+    with pytest.raises(InputError, match=r"^no such column$") as caught:
+        timebox.run(refuse, seconds=None)
+    assert "in refuse" in str(caught.value.__cause__)
+
+
+def test_an_exit_or_an_unpicklable_error_is_described():
+    class Awkward(Exception):
+        def __init__(self, first, second):
+            super().__init__(first + second)
+
+    def fail():
+        raise Awkward("a", "b")
+
+    with pytest.raises(RuntimeError, match="Awkward: ab"):
+        timebox.run(fail, seconds=None)
+    with pytest.raises(RuntimeError, match="SystemExit: 3"):
+        timebox.run(sys.exit, 3, seconds=None)
+
+
+@pytest.mark.parametrize(
+    ("function", "cause", "words"),
+    [
+        (lambda: 9**9**9**9, "time", "out of time after 0.5 s"),
+        (lambda: bytearray(8 << 30), "memory", "out of memory"),
+        (lambda: os._exit(7), "death", "exit status 7"),
+        (lambda: os.kill(os.getpid(), signal.SIGKILL), "death", "Killed"),
+    ],
+)
+def test_a_stopped_worker_is_killed_and_replaced(function, cause, words):
+    pid = timebox.run(os.getpid, seconds=None)
+    with pytest.raises(timebox.Stopped, match=words) as caught:
+        timebox.run(function, seconds=0.5 if cause == "time" else None)
+    assert caught.value.cause == cause
+    assert gone(pid)
+    assert timebox.run(abs, -2, seconds=None) == 2
+
+
+def test_the_memory_limit_is_a_setting(monkeypatch):
+    monkeypatch.setenv("OMNIVERIFY_MEMORY_MB", "1000")
+    with pytest.raises(timebox.Stopped, match="1000 MB"):
+        timebox.run(lambda: len(bytes(1500 << 20)), seconds=None)
+    monkeypatch.setenv("OMNIVERIFY_MEMORY_MB", "lots")
+    with pytest.raises(InputError, match="OMNIVERIFY_MEMORY_MB"):
+        timebox.run(abs, 1, seconds=None)
+
+
+def test_a_nested_worker_dies_with_the_outer_one():
+    inner = timebox.run(lambda: timebox.run(os.getpid, seconds=None), seconds=None)
+    with pytest.raises(timebox.Stopped):
+        timebox.run(lambda: timebox.run(lambda: 9**9**9**9, seconds=None), seconds=0.5)
+    assert gone(inner)
+
+
+def test_a_script_needs_no_main_guard_and_keeps_its_output(tmp_path):
+    script = tmp_path / "script.py"
+    script.write_text(
+        "from verify import timebox\ndef f(): print('noise'); return 5\nprint(timebox.run(f, seconds=60))"
+    )
+    done = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True)
+    assert (done.stdout, done.stderr) == ("5\n", "noise\n")
+
+
+def test_a_busy_worker_dies_with_a_killed_parent():
+    code = (
+        "import os; from verify import timebox\n"
+        "timebox.run(lambda: (print(os.getpid(), flush=True), 9**9**9**9), seconds=None)"
+    )
+    with subprocess.Popen([sys.executable, "-c", code], stderr=subprocess.PIPE) as parent:
+        worker = int(parent.stderr.readline())
+        parent.kill()
+    assert gone(worker)
