@@ -1,0 +1,110 @@
+"""One statement, with the check that decides it and the verdict that it should get."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import get_args
+
+from verify.claims.spelling import suggestion
+from verify.errors import InputError
+from verify.evidence import Plot, Status, Verdict
+from verify.results import Finding, Typed
+
+
+@dataclass(frozen=True, kw_only=True)
+class Claim:
+    """A statement and its check. The title, statement and premises are text, with $LaTeX$ between dollar signs."""
+
+    id: str
+    statement: str
+    check: Callable[[int], Verdict]
+    """Takes the seed. It runs in a worker process."""
+    title: str = ""
+    place: str = ""
+    """Where the statement stands, such as "Lemma 2"."""
+    section: str = ""
+    """The heading under which the report lists the claim."""
+    expected: Status = "proved"
+    given: Sequence[str] = ()
+    """Premises that are taken as given, in words."""
+    rests_on: Sequence[str] = ()
+    """The claims that the proof uses. An id also names its parts: `lemma-2` covers `lemma-2/lower`."""
+    finding: Finding | None = None
+    seconds: float | None = None
+    """The check's limit on the wall clock, where the run's own limit does not suit it."""
+    typed: Typed | None = None
+    """Set by `Claim.inequality`."""
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.id, str) or not self.id.strip() or not self.id.isprintable():
+            raise InputError(f"a claim's id must be one line of text, not {self.id!r}")
+        object.__setattr__(self, "given", _several(self.given))
+        object.__setattr__(self, "rests_on", _several(self.rests_on))
+        if problem := self._problem():
+            raise InputError(f"claim {self.id!r}: {problem}")
+
+    def _problem(self) -> str | None:
+        for text in (self.statement, self.title, self.place, self.section, *self.given, *self.rests_on):
+            if not isinstance(text, str):
+                return f"expected text, not {text!r}"
+        if self.expected not in get_args(Status):
+            return f"{self.expected!r} is not a verdict{suggestion(str(self.expected), get_args(Status))}"
+        if not callable(self.check):
+            return "check must be a function that takes a seed and returns a Verdict"
+        if self.seconds is not None and not (isinstance(self.seconds, int | float) and 0 < self.seconds < math.inf):
+            return f"seconds must be a positive number, not {self.seconds!r}"
+        if not isinstance(self.finding, Finding | None):
+            return f"finding must be a verify.Finding, not {self.finding!r}"
+        return None
+
+    @classmethod
+    def inequality(
+        cls,
+        *,
+        id: str,
+        statement: str,
+        on: Mapping[str, str] | Sequence[str] = (),
+        given: Sequence[str] = (),
+        title: str = "",
+        place: str = "",
+        section: str = "",
+        expected: Status = "proved",
+        premises: Sequence[str] = (),
+        rests_on: Sequence[str] = (),
+        finding: Finding | None = None,
+        seconds: float | None = None,
+        plots: Callable[[], Iterable[Plot]] | None = None,
+    ) -> Claim:
+        """A pointwise claim, for the prover to decide and for Hypothesis to test on its own.
+
+        `statement`, `on` and `given` are the arguments of `verify.prove`; `premises` are those in words.
+        """
+        from verify.claims import pointwise
+
+        ranges = [f"{name} in {span}" for name, span in on.items()] if isinstance(on, Mapping) else on
+        typed = Typed(statement, _several(ranges), _several(given))
+        try:
+            inequality = pointwise.read(typed)
+        except InputError as error:
+            raise InputError(f"claim {id!r}: {error}") from None
+        return cls(
+            id=id,
+            statement=pointwise.typeset(inequality),
+            check=partial(pointwise.check, inequality, expected == "tested", plots),
+            title=title,
+            place=place,
+            section=section,
+            expected=expected,
+            given=premises,
+            rests_on=rests_on,
+            finding=finding,
+            seconds=seconds,
+            typed=typed,
+        )
+
+
+def _several(texts: Iterable[str]) -> tuple[str, ...]:
+    return (texts,) if isinstance(texts, str) or not isinstance(texts, Iterable) else tuple(texts)

@@ -1,0 +1,40 @@
+"""The check of a pointwise claim: the prover, and beside it a property test that shares none of its rules."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from msgspec.structs import replace
+
+from verify.evidence import Plot, Verdict
+from verify.inequality import Inequality, falsify, prove
+from verify.results import Typed
+
+
+def read(typed: Typed) -> Inequality:
+    return Inequality(typed.claim, on=typed.on, given=typed.given)
+
+
+def typeset(inequality: Inequality) -> str:
+    return f"$${inequality.latex}$$"
+
+
+def check(
+    inequality: Inequality, tests_suffice: bool, plots: Callable[[], Iterable[Plot]] | None, seed: int
+) -> Verdict:
+    verdict = prove(inequality, seed=seed)
+    if verdict.status != "refuted":
+        verdict = _combine(verdict, falsify(inequality, seed=seed), tests_suffice)
+    return replace(verdict, plots=(*verdict.plots, *plots())) if plots else verdict
+
+
+def _combine(attempt: Verdict, test: Verdict, tests_suffice: bool) -> Verdict:
+    if test.status == "refuted":
+        if attempt.status == "proved":
+            raise RuntimeError(f"the kernel accepted a proof, yet the claim fails at {test.witness}")
+        return test
+    if test.status != "tested":
+        return attempt
+    if attempt.status == "undecided" and tests_suffice:
+        return replace(test, open_goals=attempt.open_goals)
+    return replace(attempt, trials=test.trials, notes=(*attempt.notes, f"Independent test: {test.summary}"))

@@ -1,0 +1,64 @@
+"""A titled list of claims, and the ways in which an id names some of them."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from verify.claims.claim import Claim
+from verify.claims.spelling import suggestion
+from verify.errors import InputError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Suite:
+    """The claims of one paper, in the order in which the report lists them."""
+
+    title: str
+    claims: Sequence[Claim]
+    summary: str = ""
+    main: Sequence[str] = ()
+    """The ids of the main result, on which the report comments first."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "claims", tuple(self.claims))
+        object.__setattr__(self, "main", (self.main,) if isinstance(self.main, str) else tuple(self.main))
+        if not isinstance(self.title, str) or not isinstance(self.summary, str):
+            raise InputError("a suite's title and summary must be text")
+        if not self.claims:
+            raise InputError("the suite has no claims")
+        for claim in self.claims:
+            if not isinstance(claim, Claim):
+                raise InputError(f"a suite holds only claims, not {claim!r}")
+        for id, count in Counter(claim.id for claim in self.claims).items():
+            if count > 1:
+                raise InputError(f"{count} claims have the id {id!r}")
+        self._require(self.main, "the main result is")
+        for claim in self.claims:
+            self._require(claim.rests_on, f"claim {claim.id!r} rests on")
+            if claim.finding and claim.finding.repaired_by:
+                self._require([claim.finding.repaired_by], f"claim {claim.id!r} is repaired by")
+
+    def _require(self, names: Sequence[str], role: str) -> None:
+        for name in names:
+            if not self.named([name]):
+                raise InputError(f"{role} {name!r}, which names no claim{self._suggestion(name)}")
+
+    def _suggestion(self, name: str) -> str:
+        return suggestion(name, [claim.id for claim in self.claims])
+
+    def named(self, names: Sequence[str]) -> tuple[str, ...]:
+        """The ids that are one of these names, or a part of one, as `lemma-2/lower` is of `lemma-2`."""
+        wholes = tuple(f"{name.rstrip('/')}/" for name in names)
+        return tuple(claim.id for claim in self.claims if f"{claim.id}/".startswith(wholes))
+
+    def select(self, only: Sequence[str]) -> tuple[Claim, ...]:
+        """The claims that `--only` picks. A whole id picks just itself and its parts: `step-s1` is not `step-s17`."""
+        chosen: set[str] = set()
+        for prefix in only:
+            ids = self.named([prefix]) or [claim.id for claim in self.claims if claim.id.startswith(prefix)]
+            if not ids:
+                raise InputError(f"--only {prefix!r} matches no claim{self._suggestion(prefix)}")
+            chosen.update(ids)
+        return tuple(claim for claim in self.claims if not only or claim.id in chosen)

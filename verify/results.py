@@ -1,0 +1,101 @@
+"""What a run of a suite leaves behind: plain data, written as `report.json` and read by every view."""
+
+from __future__ import annotations
+
+import platform
+from importlib.metadata import version
+from typing import Literal, get_args
+
+from msgspec import Struct
+
+from verify.errors import InputError
+from verify.evidence import Control, Status, Verdict
+
+SCHEMA = 1
+FindingKind = Literal["typo", "gap", "false statement"]
+
+_LIBRARIES = ("omniverify", "python-flint", "sympy", "mpmath", "numpy", "scipy", "hypothesis")
+
+
+def versions() -> dict[str, str]:
+    """The versions that a result may depend on, found without importing anything."""
+    return {name: version(name) for name in _LIBRARIES} | {"python": platform.python_version()}
+
+
+class Finding(Struct, frozen=True, kw_only=True):
+    """What is wrong with a statement as printed, and how to mend it. Text may hold $LaTeX$."""
+
+    kind: FindingKind
+    reading: str = ""
+    """The reading of the text on which the finding rests."""
+    guessed: str | bool = ""
+    """Which symbol of that reading was guessed, if any was."""
+    repair: str = ""
+    repaired_by: str = ""
+    """The id of the claim that checks the repair."""
+
+    def __post_init__(self) -> None:
+        if self.kind not in get_args(FindingKind):
+            raise InputError(f"a finding's kind is one of {', '.join(get_args(FindingKind))}, not {self.kind!r}")
+
+
+class Typed(Struct, frozen=True):
+    """A pointwise claim as it was typed: the arguments of `omniverify prove`."""
+
+    claim: str
+    on: tuple[str, ...] = ()
+    given: tuple[str, ...] = ()
+
+
+class Failure(Struct, frozen=True):
+    """Why a check gave no verdict at all."""
+
+    kind: Literal["bad input", "crash"]
+    message: str
+    traceback: str = ""
+
+
+class ClaimResult(Struct, frozen=True, kw_only=True):
+    """A claim, and what its check found. Exactly one of `evidence` and `failure` is set."""
+
+    id: str
+    verdict: Status | None
+    expected: Status
+    vacuous: bool = False
+    controls: tuple[Control, ...] = ()
+    title: str = ""
+    place: str = ""
+    section: str = ""
+    statement: str = ""
+    typed: Typed | None = None
+    given: tuple[str, ...] = ()
+    rests_on: tuple[str, ...] = ()
+    finding: Finding | None = None
+    evidence: Verdict | None = None
+    failure: Failure | None = None
+    seconds: float = 0.0
+
+    @property
+    def as_expected(self) -> bool:
+        return self.verdict == self.expected
+
+
+class SuiteReport(Struct, frozen=True, kw_only=True):
+    """The result of `paper`, `check` and `bounds`. Only the fields named `seconds` differ between two runs."""
+
+    schema: int = SCHEMA
+    command: str
+    title: str
+    summary: str = ""
+    main: tuple[str, ...] = ()
+    """The ids of the claims that make up the main result."""
+    invocation: tuple[str, ...]
+    """The words of the command that repeats the run."""
+    selectable: bool = True
+    """Whether that command takes `--only`."""
+    seed: int
+    versions: dict[str, str]
+    left_out: int = 0
+    """How many claims of the suite `--only` left out."""
+    claims: tuple[ClaimResult, ...]
+    seconds: float = 0.0
