@@ -1,0 +1,51 @@
+"""The convention 0·log 0 = 0.
+
+A product u·log(v) in which v is u^m·rest, for an integer m ≠ 0, becomes the node xlog(u, v, rest). At u = 0 it is 0,
+provided that `rest` is defined and not 0 there, which makes it continuous wherever it is defined.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from verify.formula.tree import Expr, factors_of, mul, node, order, split_coefficient, terms_of
+
+
+def _shape(expr: Expr) -> frozenset[tuple[Expr, Fraction]]:
+    """A key that is equal for `1 - y` and `2*y - 2`, and only for sums that are multiples of one another."""
+    terms = sorted(((rest, c) for c, rest in map(split_coefficient, terms_of(expr))), key=lambda t: order(t[0]))
+    if len({rest for rest, _ in terms}) < len(terms) or not terms[0][1]:
+        return frozenset([(expr, Fraction(0))])
+    return frozenset((rest, c / terms[0][1]) for rest, c in terms)
+
+
+def _powers(expr: Expr, exponent: int = 1) -> Iterator[tuple[Expr, int]]:
+    for factor in factors_of(expr):
+        # A nested negative power would lose its pole if it were multiplied out.
+        if factor.op == "ipow" and factor.value and (exponent > 0 or factor.value > 0):
+            yield from _powers(factor.args[0], exponent * factor.value)
+        else:
+            yield factor, exponent
+
+
+def cofactor(u: Expr, v: Expr) -> Expr | None:
+    """`rest`, up to a number, if v is u^m·rest with m ≠ 0."""
+    shape, powers = _shape(u), list(_powers(v))
+    if u.op == "num" or not sum(m for base, m in powers if _shape(base) == shape):
+        return None
+    return mul(*[base**m for base, m in powers if _shape(base) != shape])
+
+
+def with_convention(product: Expr) -> Expr:
+    """The product, with each pair of factors u and log(u^m·rest) joined as xlog(u, u^m·rest, rest)."""
+    factors = list(factors_of(product))
+    for logarithm in [factor for factor in factors if factor.op == "log"]:
+        for factor in factors:
+            u, n = (factor.args[0], factor.value) if factor.op == "ipow" else (factor, 1)
+            if n > 0 and u.variables and (rest := cofactor(u, logarithm.args[0])) is not None:
+                factors[factors.index(logarithm)] = node("xlog", (u, logarithm.args[0], rest))
+                place = factors.index(factor)
+                factors[place : place + 1] = [u ** (n - 1)] if n > 1 else []
+                break
+    return mul(*factors)

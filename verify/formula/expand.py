@@ -1,0 +1,31 @@
+"""Replace defined functions (tanh, kl, relu, …) by their definitions."""
+
+from __future__ import annotations
+
+from functools import cache, lru_cache
+
+from verify.formula.parse import parse_expression
+from verify.formula.primitives import FUNCTIONS
+from verify.formula.tree import Expr, combine, substitute, walk
+
+
+@lru_cache(maxsize=4096)
+def expand(expr: Expr, keep_ufuncs: bool = False) -> Expr:
+    """The same formula in core functions, or in the functions that NumPy and SciPy have."""
+    done: dict[Expr, Expr] = {}
+    for part in walk(expr):
+        args = tuple(done[arg] for arg in part.args)
+        function = FUNCTIONS.get(part.op)
+        if function is None or function.definition is None or (keep_ufuncs and function.ufunc):
+            done[part] = combine(part.op, args, part.value)
+        else:
+            body = expand(definition(part.op), keep_ufuncs)
+            done[part] = substitute(body, dict(zip(function.parameters, args, strict=True)))
+    return done[expr]
+
+
+@cache
+def definition(name: str) -> Expr:
+    """The formula that defines a function which is not a core one, in that function's parameters."""
+    function = FUNCTIONS[name]
+    return parse_expression(function.definition or "", function.parameters)
