@@ -1,0 +1,42 @@
+"""The statements of "Agnostically Learning Single-Index Models using Omnipredictors", as claims.
+
+The paper is by Gollakota, Gopalan, Klivans and Stavropoulos (NeurIPS 2023, arXiv 2306.10615).
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from verify import Claim, Suite
+
+# Each section of the report, with the statements under it in the paper's order.
+_SECTIONS = {
+    "Definitions": ("def-1.6", "def-1.7", "def-1.10"),
+    "Distortion bounds": ("lemma-2.2", "thm-2.1", "thm-b.1"),
+    "Omniprediction and the main theorem": ("thm-3.1", "thm-3.2", "alg-1", "lemma-3.3"),
+    "Logistic regression": ("thm-4.1", "lemma-4.2", "thm-4.3", "lemma-4.4"),
+    "The lower bound": ("thm-5.1",),
+    "Appendices": ("prop-a.1", "prop-a.2", "def-c.1", "prop-c.2", "thm-c.3", "eq-d.9"),
+    "Sharper than the paper": ("sharper",),
+    "Steps of the proofs": ("step",),
+    "Further claims": ("",),
+}
+_PLACES = [(section, name) for section, names in _SECTIONS.items() for name in names]
+
+
+def suite(activations: Sequence[str] = ()) -> Suite:
+    """Every claim, for these activations or else for the usual ones."""
+    from proofs_checks import activations as activation_claims
+    from proofs_checks import pointwise, theorems
+
+    claims = [claim for part in (activation_claims, pointwise, theorems) for claim in part.claims(activations)]
+    return Suite(
+        title="Agnostically Learning Single-Index Models using Omnipredictors",
+        summary="Gollakota, Gopalan, Klivans and Stavropoulos, NeurIPS 2023 (arXiv 2306.10615).",
+        main=["thm-3.1"],
+        claims=[replace(claim, section=_PLACES[_position(claim)][0]) for claim in sorted(claims, key=_position)],
+    )
+
+
+def _position(claim: Claim) -> int:
+    return next(at for at, (_, name) in enumerate(_PLACES) if re.match(rf"({re.escape(name)})\b(?!\.?\d)", claim.id))

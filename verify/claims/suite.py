@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from verify.claims.claim import Claim
 from verify.claims.spelling import suggestion
@@ -39,6 +41,20 @@ class Suite:
             self._require(claim.rests_on, f"claim {claim.id!r} rests on")
             if claim.finding and claim.finding.repaired_by:
                 self._require([claim.finding.repaired_by], f"claim {claim.id!r} is repaired by")
+
+    @staticmethod
+    def load(source: str | Path) -> Suite:
+        """The suite of a .toml file, of a .py file, or of the module with this name."""
+        from verify.claims import python_suite, toml_suite
+
+        path = Path(source)
+        if path.suffix.lower() == ".toml":
+            return toml_suite.read(path)
+        if path.suffix.lower() == ".py":
+            return python_suite.read(path)
+        if not os.path.isfile(path) and all(part.isidentifier() for part in str(path).split(".")):
+            return python_suite.import_suite(str(path))
+        raise InputError(f"{source}: a suite is a .toml file, a .py file or the name of a module")
 
     def _require(self, names: Sequence[str], role: str) -> None:
         for name in names:

@@ -1,0 +1,75 @@
+"""What every command shares: its exit codes, its common options, and how it hands over a result."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from enum import IntEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from verify.report import files, wording
+from verify.report.blocks import Page
+from verify.report.files import Report
+
+
+class Exit(IntEnum):
+    """What a command returns."""
+
+    OK = 0
+    NO = 1
+    BAD_INPUT = 2
+    UNDECIDED = 3
+    BUG = 4
+
+
+def _writable(folder: Path | None) -> Path | None:
+    if folder is not None:
+        files.require_writable(folder)
+    return folder
+
+
+def _positive(seconds: float | None) -> float | None:
+    if seconds is not None and not seconds > 0:
+        raise typer.BadParameter(f"{seconds:g} is not a positive number.")
+    return seconds
+
+
+Seconds = Annotated[float | None, typer.Option(metavar="S", callback=_positive, help="A time limit for each claim.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object, and nothing else, on standard output.")]
+Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="The same seed gives the same result.")]
+Out = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", callback=_writable, help="Write the report here: HTML, Markdown, JSON, certificates."),
+]
+
+
+def say(message: str) -> None:
+    """One line on standard error."""
+    print(wording.one_line(message), file=sys.stderr)
+
+
+def deliver(
+    report: Report,
+    view: Callable[[Report], Page],
+    *,
+    as_json: bool,
+    out: Path | None = None,
+    brief: Callable[[Report], Page] | None = None,
+) -> None:
+    """Print a result and write its folder. `brief` is the terminal's view, where `view` is too long for it."""
+    try:
+        if out is not None:
+            files.write_report(out, report, view)
+    finally:  # A long run's answer is worth showing even if it cannot be saved.
+        if as_json:
+            sys.stdout.buffer.write(files.encode(files.detach(report)[0]))
+        else:
+            from verify.report import terminal
+
+            terminal.show((brief or view)(report))
+        sys.stdout.flush()
+    if out is not None:
+        say(f"Wrote {out / 'report.html'}, with report.md, report.json and certificates/ beside it.")

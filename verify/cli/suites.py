@@ -1,0 +1,88 @@
+"""Run a suite for a command: its options, its progress bar, its report and its exit code."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from verify.claims import Suite
+from verify.claims.runner import DEFAULT_SECONDS, run_claims
+from verify.cli.common import Exit, deliver, say
+from verify.report import suite as views
+from verify.results import ClaimResult, SuiteReport, versions
+
+Only = Annotated[list[str] | None, typer.Option(metavar="ID", help="Run only this id, or the ids that start so.")]
+Jobs = Annotated[int | None, typer.Option(min=1, metavar="N", help="Claims to run at once. Default: one a core.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run the claims on this Dask cluster.")]
+
+
+def run_suite(
+    suite: Suite,
+    invocation: Sequence[str],
+    *,
+    seed: int,
+    as_json: bool,
+    out: Path | None,
+    only: Sequence[str] | None = None,
+    selectable: bool = True,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    seconds: float | None = None,
+) -> Exit:
+    """`invocation` is the command's name, then those of its arguments that choose the suite."""
+    claims = suite.select(only or ())
+    start = time.perf_counter()
+    with _progress(len(claims)) as advance:
+        results = run_claims(
+            suite,
+            claims,
+            seed=seed,
+            jobs=jobs,
+            scheduler=scheduler,
+            seconds=seconds or DEFAULT_SECONDS,
+            on_result=advance,
+        )
+    report = SuiteReport(
+        command=invocation[0],
+        title=suite.title,
+        summary=suite.summary,
+        main=suite.named(suite.main),
+        invocation=("omniverify", *invocation, "--seed", str(seed)),
+        selectable=selectable,
+        seed=seed,
+        versions=versions(),
+        left_out=len(suite.claims) - len(claims),
+        claims=results,
+        seconds=round(time.perf_counter() - start, 2),
+    )
+    deliver(report, views.view, as_json=as_json, out=out, brief=views.brief)
+    for result in results:
+        if result.failure:
+            say(f"omniverify: claim {result.id!r}: {result.failure.message}")
+    return max(_exit(result, report.command) for result in results)
+
+
+def _exit(result: ClaimResult, command: str) -> Exit:
+    if result.failure is None:
+        return Exit.OK if result.as_expected else Exit.NO
+    if result.failure.kind == "bad input":
+        return Exit.BAD_INPUT
+    is_users_code = command == "check" and result.typed is None
+    return Exit.NO if is_users_code else Exit.BUG
+
+
+@contextmanager
+def _progress(total: int) -> Iterator[Callable[[ClaimResult], None]]:
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+
+    console = Console(stderr=True)
+    columns = ("Checking claims", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
+        task = progress.add_task("", total=total)
+        yield lambda result: progress.advance(task)

@@ -1,0 +1,166 @@
+"""LaTeX as MathML and as plain text. latex2mathml passes markup through, so its tree is copied, never trusted."""
+
+from __future__ import annotations
+
+import html
+import re
+import unicodedata
+from collections.abc import Iterator
+from typing import Literal
+from xml.etree.ElementTree import Element, tostring
+
+_TOKENS = {"mi", "mn", "mo", "mtext"}
+_LAYOUTS = {"mfrac", "msqrt", "mroot", "msub", "msup", "msubsup", "mover", "munder", "munderover", "mspace", "mstyle"}
+_TAGS = _TOKENS | _LAYOUTS | {"mtable", "mtr", "mtd", "mphantom"}
+_ATTRIBUTES = {"accent", "columnalign", "displaystyle", "fence", "form", "linethickness", "mathvariant"}
+_ATTRIBUTES |= {"maxsize", "minsize", "movablelimits", "scriptlevel", "stretchy", "width"}
+_RELATIONS = set("=≠<>≤≥∈∉⊂⊆⊃⊇→⇒⟹⇔⟺≈∼")
+_SCRIPTS = {
+    "^": str.maketrans("0123456789+−-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻"),
+    "_": str.maketrans("0123456789+−-", "₀₁₂₃₄₅₆₇₈₉₊₋₋"),
+}
+# As in Pandoc, "$5 and $6" is no formula: the signs must hug their contents, and no digit follows the second.
+_FORMULA = re.compile(r"\\\$|\$\$(.+?)\$\$|\$(?!\s)((?:\\.|[^$\\])+)(?<!\s)\$(?!\d)", re.DOTALL)
+
+
+def pieces(prose: str) -> Iterator[tuple[Literal["text", "inline", "display"], str]]:
+    """Split text at its dollar signs."""
+    position = 0
+    for match in _FORMULA.finditer(prose):
+        yield "text", prose[position : match.start()]
+        yield ("display", match[1].strip()) if match[1] else ("inline", match[2]) if match[2] else ("text", "$")
+        position = match.end()
+    yield "text", prose[position:]
+
+
+def mathml(latex: str, *, display: bool = False) -> str:
+    """The formula as HTML. It is a run of <math> elements, because a browser breaks a line only between two."""
+    tree = _tree(latex)
+    if tree is None:
+        return f"<code>{html.escape(latex)}</code>"
+    lines = []
+    for line in _lines(list(tree)):
+        math = Element("math", {"displaystyle": "true"} if display else {})
+        math.extend(line)
+        lines.append(tostring(math, encoding="unicode", method="html"))
+    return "<wbr>".join(lines)
+
+
+def plain(prose: str) -> str:
+    """The text with its formulas in Unicode, for the terminal."""
+    return "".join(text if kind == "text" else _plain_formula(text) for kind, text in pieces(prose))
+
+
+def _tree(latex: str) -> Element | None:
+    from latex2mathml.converter import convert_to_element
+
+    try:
+        tree = _copy(convert_to_element(latex))
+    except Exception:  # The converter has no common base for its errors.
+        return None
+    while len(tree) == 1 and tree[0].tag == "mrow":
+        tree = tree[0]
+    return tree
+
+
+def _copy(node: Element) -> Element:
+    attributes = {name: value for name, value in node.attrib.items() if name in _ATTRIBUTES}
+    copy = Element(node.tag if node.tag in _TAGS else "mrow", attributes)
+    if node.tag in _TOKENS:
+        copy.text = re.sub(r"&#x[0-9A-Fa-f]+;", lambda match: html.unescape(match[0]), node.text or "")
+        if copy.text.isalpha() and len(copy.text) > 1 and node.tag == "mo":
+            copy.tag, copy.attrib = "mi", {}
+        elif copy.text in ("′", "″"):
+            copy.tag = "mo"
+    children = [_copy(child) for child in node]
+    copy.extend(_spaced(children) if copy.tag in ("mrow", "mtd", "msqrt", "mstyle") else children)
+    return copy
+
+
+def _spaced(row: list[Element]) -> Iterator[Element]:
+    """The row with TeX's thin spaces around the name of a function, which MathML does not add."""
+    for left, right in zip(row, [*row[1:], None], strict=False):
+        yield left
+        if right is not None and (
+            (_is_name(left) and _starts_operand(right)) or (_is_name(right) and _ends_operand(left))
+        ):
+            yield Element("mspace", width="0.167em")
+
+
+def _is_name(node: Element) -> bool:
+    if node.tag in ("msub", "msup", "msubsup") and len(node):
+        return _is_name(node[0])
+    return node.tag == "mi" and len(node.text or "") > 1
+
+
+def _starts_operand(node: Element) -> bool:
+    if node.tag == "mrow" and len(node):
+        return _starts_operand(node[0])
+    return node.tag not in ("mo", "mspace")
+
+
+def _ends_operand(node: Element) -> bool:
+    return node.tag != "mspace" and (node.tag != "mo" or node.text in (")", "]"))
+
+
+def _lines(row: list[Element]) -> Iterator[list[Element]]:
+    """The row, cut outside brackets: before each relation and each term of a sum, and after each wide space."""
+    line: list[Element] = []
+    level = 0
+    for node in row:
+        sign = node.text if node.tag == "mo" else None
+        level += (sign in ("(", "[", "{")) - (sign in (")", "]", "}"))
+        if level == 0 and line and (sign in _RELATIONS or (sign in ("+", "−") and _ends_operand(line[-1]))):
+            yield line
+            line = []
+            node.set("form", "infix")
+        line.append(node)
+        if level == 0 and node.tag == "mspace" and node.get("width") in ("1em", "2em"):
+            yield line
+            line = []
+    if line:
+        yield line
+
+
+def _plain_formula(latex: str) -> str:
+    tree = _tree(latex)
+    return latex if tree is None else re.sub(r"\s+", " ", _linear(tree)).strip()
+
+
+def _linear(node: Element) -> str:
+    text = unicodedata.normalize("NFKC", node.text or "")
+    parts = [_linear(child) for child in node]
+    match node.tag, parts:
+        case "mo", _:
+            return f" {text} " if text in _RELATIONS else f"{text} " if text == "," else text
+        case "mspace", _:
+            return " "
+        case "mfrac", [top, bottom]:
+            return f"{_grouped(top)}/{_grouped(bottom)}"
+        case "msqrt", _:
+            return f"√{_grouped(''.join(parts))}"
+        case "mroot", [base, index]:
+            return f"{_grouped(base)}^(1/{index})"
+        case (("msub" | "munder"), [base, below]):
+            return base + _script("_", below)
+        case "msup", [base, above]:
+            return base + _script("^", above)
+        case (("msubsup" | "munderover"), [base, below, above]):
+            return base + _script("_", below) + _script("^", above)
+        case "mover", [base, accent]:
+            return base + ("\N{COMBINING CIRCUMFLEX ACCENT}" if accent == "^" else "\N{COMBINING MACRON}")
+        case "mtable", _:
+            return "; ".join(parts)
+        case "mtr", _:
+            return " ".join(parts)
+    return text + "".join(parts)
+
+
+def _grouped(text: str) -> str:
+    return text if re.fullmatch(r"[\d.]+|\w[\W\d]?(?<![(+−])|\([^()]*\)", text) else f"({text})"
+
+
+def _script(sign: str, text: str) -> str:
+    if re.fullmatch(r"[′*∗]+", text):
+        return text
+    return text.translate(_SCRIPTS[sign]) if re.fullmatch(r"[−+-]?\d+", text) else sign + _grouped(text)

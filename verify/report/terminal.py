@@ -1,0 +1,89 @@
+"""Blocks in the terminal."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from rich import box
+from rich.console import Console
+from rich.table import Table as RichTable
+from rich.text import Text as RichText
+
+from verify.report import blocks as b
+from verify.report import maths, wording
+
+_BADGES = {"proved": "green", "refuted": "red", "tested": "blue", "undecided": "yellow", "inapplicable": "dim"}
+_BADGES |= {"failed": "reverse red", "unexpected": "reverse red", "vacuous": "yellow"}
+_TONES = {"plain": "", "quiet": "dim", "good": "green", "warning": "yellow", "bad": "red"}
+_PIPED_WIDTH = 160
+
+
+def show(page: b.Page, console: Console | None = None) -> None:
+    console = console or Console(highlight=False)
+    if not console.is_terminal:
+        console.width = _PIPED_WIDTH
+    console.print(RichText(wording.one_line(maths.plain(page.title)), "bold"), soft_wrap=True)
+    for line in _blocks(page.blocks, ""):
+        # The terminal wraps a long line itself, so that a witness or a command can be copied whole.
+        console.print(line, soft_wrap=isinstance(line, RichText))
+
+
+def _blocks(blocks: Sequence[b.Block], indent: str) -> Iterator[RichText | RichTable]:
+    def line(content: b.Inline, style: str = "") -> RichText:
+        return RichText.assemble(indent, _inline(content), style=style)
+
+    gap = [] if indent else [RichText()]
+    for block in blocks:
+        match block:
+            case b.Heading(text):
+                yield from (*gap, line(b.Prose(text), "bold underline"))
+            case b.Text(content, tone):
+                yield line(content, _TONES[tone])
+            case b.Banner(headline, lines, tone):
+                yield from (*gap, line(headline, f"bold {_TONES[tone]}"), *map(line, lines))
+            case b.Facts(rows):
+                labels = [_inline(label) for label, _ in rows]
+                width = max(map(len, labels), default=0) + 2
+                for label, (_, value) in zip(labels, rows, strict=True):
+                    yield RichText.assemble(indent, (label.plain.ljust(width), "dim"), _inline(value))
+            case b.Table():
+                yield _table(block)
+            case b.Items(items, label):
+                yield from [line(f"{label}:", "dim")] if label else []
+                yield from (line(("  ", item)) for item in items)
+            case b.Listing(text, label):
+                yield from [line(f"{label}:", "dim")] if label else []
+                yield from (line(f"  {row}") for row in text.splitlines())
+            case b.Counts(counts):
+                yield line(tuple((b.Badge(word), f" {number}   ") for word, number in counts.items()))
+            case b.Details():
+                yield from _blocks(block.blocks, indent)
+            case b.Card():
+                yield from (*gap, line((*((b.Badge(word), "  ") for word in block.badges), block.title), "bold"))
+                yield from _blocks(block.blocks, indent + "  ")
+
+
+def _table(table: b.Table) -> RichTable:
+    drawn = RichTable(box=box.SIMPLE_HEAD, pad_edge=False)
+    for heading in table.header:
+        drawn.add_column(_inline(heading), overflow="fold")
+    for row in table.rows:
+        drawn.add_row(*map(_inline, row))
+    return drawn
+
+
+def _inline(item: b.Inline) -> RichText:
+    match item:
+        case tuple():
+            return RichText.assemble(*map(_inline, item))
+        case b.Badge(word):
+            return RichText(wording.one_line(wording.badge(word)), _BADGES.get(word, ""))
+        case b.Prose(prose):
+            text = maths.plain(prose)
+        case b.Link(id, label):
+            text = maths.plain(label) or id
+        case str(text) | b.Code(text) | b.Maths(plain=text):
+            pass
+        case _:
+            text = wording.value(item)
+    return RichText(wording.one_line(text))

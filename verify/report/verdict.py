@@ -1,0 +1,68 @@
+"""The view of one verdict and its evidence, which every command's view shares."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+from verify.evidence import Run, Verdict
+from verify.report import wording
+from verify.report.blocks import Badge, Block, Card, Facts, Inline, Items, Table, Text
+
+_TABLE_DIGITS = 4
+_NO_BREAK = "\N{NO-BREAK SPACE}"
+
+
+def verdict_card(title: Inline, verdict: Verdict) -> Card:
+    """A verdict with all its evidence, for a view that shows only a few."""
+    blocks = [*answer(verdict), *verdict.plots, *evidence(verdict)]
+    return Card(title=title, badges=[verdict.status, *["vacuous"] * verdict.vacuous], blocks=blocks)
+
+
+def footer(versions: Mapping[str, str], seed: int | None = None) -> str:
+    made_with = ", ".join(f"{name} {number}" for name, number in versions.items())
+    return f"{'' if seed is None else f'Seed {seed}. '}Made with {made_with}."
+
+
+def answer(verdict: Verdict) -> Iterator[Block]:
+    """What a reader needs at a glance: how the answer is known, its numbers, and any reason for doubt."""
+    yield Text(verdict.summary)
+    facts: list[tuple[Inline, Inline]] = list(verdict.values.items())
+    if verdict.witness:
+        facts.insert(0, ("Witness", ", ".join(f"{name} = {value}" for name, value in verdict.witness.items())))
+    if facts:
+        yield Facts(facts)
+    if verdict.open_goals:
+        yield Items(verdict.open_goals, "Still open")
+    if missed := [control.name for control in verdict.controls if not control.caught]:
+        lapse = f"{wording.count(len(missed), 'control')} not caught ({'; '.join(missed)})"
+        yield Text(f"{lapse}: the check cannot tell that fault from a sound result.", "warning")
+
+
+def evidence(verdict: Verdict) -> Iterator[Block]:
+    """The rest, for a reader who wants to follow the answer through."""
+    if verdict.proof:
+        yield Items(verdict.proof, "Proof")
+    if verdict.runs:
+        yield _runs(verdict.runs)
+    if verdict.controls:
+        rows = [(each.name, "caught" if each.caught else "NOT caught", each.detail) for each in verdict.controls]
+        yield Table(("Control", "Outcome", "Detail"), rows)
+    if verdict.status == "tested":
+        figures = (("Trials", verdict.trials), ("Smallest margin", verdict.margin))
+        if known := [(label, figure) for label, figure in figures if figure is not None]:
+            yield Facts(known)
+    if verdict.notes:
+        yield Items(verdict.notes, "Notes")
+
+
+def _runs(runs: tuple[Run, ...]) -> Table:
+    has_opt = any(run.opt is not None for run in runs)
+
+    def row(run: Run) -> list[Inline]:
+        brackets = [run.measured, *[run.opt] * has_opt, run.bound]
+        numbers = [wording.bracket(each, _TABLE_DIGITS).replace(" ", _NO_BREAK) if each else "–" for each in brackets]
+        outcome = {True: "holds", False: "FAILS", None: "undecided"}[run.holds]
+        margin = "–" if run.margin is None else run.margin
+        return [run.name, *numbers, margin, (outcome, " ", Badge("vacuous")) if run.vacuous else outcome]
+
+    return Table(["Run", "Measured", *["opt"] * has_opt, "Bound", "Margin", "Outcome"], [row(run) for run in runs])
