@@ -22,6 +22,11 @@ def versions() -> dict[str, str]:
     return {name: version(name) for name in _LIBRARIES} | {"python": platform.python_version()}
 
 
+def is_part(id: str, name: str) -> bool:
+    """Whether an id is this name or a part of it, as `lemma-2/lower` is of `lemma-2`."""
+    return f"{id}/".startswith(f"{name.rstrip('/')}/")
+
+
 class Finding(Struct, frozen=True, kw_only=True):
     """What is wrong with a statement as printed, and how to mend it. Text may hold $LaTeX$."""
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from verify.claims.claim import Claim
 from verify.claims.spelling import suggestion
 from verify.errors import InputError
+from verify.results import is_part
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,9 +66,8 @@ class Suite:
         return suggestion(name, [claim.id for claim in self.claims])
 
     def named(self, names: Sequence[str]) -> tuple[str, ...]:
-        """The ids that are one of these names, or a part of one, as `lemma-2/lower` is of `lemma-2`."""
-        wholes = tuple(f"{name.rstrip('/')}/" for name in names)
-        return tuple(claim.id for claim in self.claims if f"{claim.id}/".startswith(wholes))
+        """The ids that are one of these names, or a part of one."""
+        return tuple(claim.id for claim in self.claims if any(is_part(claim.id, name) for name in names))
 
     def select(self, only: Sequence[str]) -> tuple[Claim, ...]:
         """The claims that `--only` picks. A whole id picks just itself and its parts: `step-s1` is not `step-s17`."""

@@ -14,7 +14,10 @@ import typer
 
 from verify.cli.check import check
 from verify.cli.common import Exit, say
+from verify.cli.constant import constant
 from verify.cli.paper import paper
+from verify.cli.prove import prove
+from verify.cli.replay import replay
 from verify.errors import CertificateRejected, InputError
 from verify.results import versions
 from verify.timebox import Stopped
@@ -23,7 +26,7 @@ _INTERRUPTED = 130
 _PIPE_CLOSED = 141
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]})
-for _command in (paper, check):
+for _command in (paper, check, prove, constant, replay):
     app.command()(_command)
 
 

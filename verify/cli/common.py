@@ -12,7 +12,7 @@ import typer
 
 from verify.report import files, wording
 from verify.report.blocks import Page
-from verify.report.files import Report
+from verify.report.certificates import Report, detach
 
 
 class Exit(IntEnum):
@@ -38,6 +38,11 @@ def _positive(seconds: float | None) -> float | None:
 
 
 Seconds = Annotated[float | None, typer.Option(metavar="S", callback=_positive, help="A time limit for each claim.")]
+On = Annotated[
+    list[str] | None,
+    typer.Option(metavar="RANGE", help='A variable\'s range, such as "x in (0,1]". Default: the real line.'),
+]
+Given = Annotated[list[str] | None, typer.Option(metavar="CONDITION", help='A side condition, such as "p <= q".')]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object, and nothing else, on standard output.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="The same seed gives the same result.")]
 Out = Annotated[
@@ -65,7 +70,7 @@ def deliver(
             files.write_report(out, report, view)
     finally:  # A long run's answer is worth showing even if it cannot be saved.
         if as_json:
-            sys.stdout.buffer.write(files.encode(files.detach(report)[0]))
+            sys.stdout.buffer.write(files.encode(detach(report)[0]))
         else:
             from verify.report import terminal
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import hashlib
 import os
 import re
 import signal
@@ -11,19 +10,16 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
 from verify.errors import InputError
-from verify.evidence import Certificate
+from verify.report import certificates
 from verify.report.blocks import Page
-
-Report = TypeVar("Report", bound=msgspec.Struct)
+from verify.report.certificates import Report
 
 REPORT = "report.json"
-CERTIFICATES = "certificates"
-CERTIFICATE_NAME = re.compile(r"[a-z0-9.-]+-[0-9a-f]{12}\.json")
 _LINE = 120
 
 
@@ -44,52 +40,27 @@ def encode(data: object) -> bytes:
     return layout(msgspec.json.decode(msgspec.json.encode(data)), b"") + b"\n"
 
 
-def fingerprint(certificate: Certificate) -> str:
-    return hashlib.sha256(msgspec.json.encode(certificate, order="sorted")).hexdigest()[:12]
-
-
-def detach(report: Report) -> tuple[Report, dict[str, Certificate]]:
-    """The report with a reference in place of each certificate, and the certificates by their files' names."""
-    bodies: dict[str, Certificate] = {}
-
-    def reference(certificate: Certificate, owner: str) -> Certificate:
-        stem = re.sub(r"[^a-z0-9.]+", "-", owner.lower()).strip(".-")[:60] or "claim"
-        file = f"{CERTIFICATES}/{stem}-{fingerprint(certificate)}.json"
-        bodies[file] = certificate
-        return {"file": file}
-
-    def walk(value: Any, owner: str) -> Any:
-        if isinstance(value, list | tuple):
-            return [walk(item, owner) for item in value]
-        if not isinstance(value, dict):
-            return value
-        owner = value["id"] if isinstance(value.get("id"), str) else owner
-        return {
-            key: [reference(each, owner) for each in item]
-            if key == CERTIFICATES and isinstance(item, list | tuple)
-            else walk(item, owner)
-            for key, item in value.items()
-        }
-
-    data = msgspec.to_builtins(report)
-    return msgspec.convert(walk(data, data["command"]), type(report)), bodies
-
-
 def write_report(folder: Path, report: Report, view: Callable[[Report], Page]) -> None:
     """Write report.json, its two pages and its certificates, and remove the certificates of an earlier report."""
     from verify.report import html, markdown
 
-    report, certificates = detach(report)
+    report, bodies = certificates.detach(report)
     page = view(report)
     # Certificates go first and are named by their contents, so whichever report.json is in place finds its own.
-    contents = {file: msgspec.json.encode(body) + b"\n" for file, body in certificates.items()}
+    contents = {file: msgspec.json.encode(body) + b"\n" for file, body in bodies.items()}
     contents |= {"report.html": html.render(page).encode(), "report.md": markdown.render(page).encode()}
-    write_files(folder, contents | {REPORT: encode(report)})
-    with contextlib.suppress(OSError):
-        (folder / CERTIFICATES).mkdir(exist_ok=True)
-        for path in (folder / CERTIFICATES).iterdir():
-            if CERTIFICATE_NAME.fullmatch(path.name) and f"{CERTIFICATES}/{path.name}" not in contents:
-                path.unlink()
+    contents[REPORT] = encode(report)
+    with _uninterrupted():
+        write_files(folder, contents)
+        with contextlib.suppress(OSError):
+            (folder / certificates.FOLDER).mkdir(exist_ok=True)
+            for file in saved_certificates(folder) - contents.keys():
+                if certificates.FILE.fullmatch(file):
+                    (folder / file).unlink()
+
+
+def saved_certificates(folder: Path) -> set[str]:
+    return {f"{certificates.FOLDER}/{path.name}" for path in (folder / certificates.FOLDER).glob("*.json")}
 
 
 def require_writable(folder: Path) -> None:
@@ -115,9 +86,8 @@ def write_files(folder: Path, contents: Mapping[str, bytes]) -> None:
                     file.write(contents[name])
                     file.flush()
                     os.fsync(file.fileno())
-            with _uninterrupted():
-                for name, path in staged.items():
-                    path.replace(folder / name)
+            for name, path in staged.items():
+                path.replace(folder / name)
     except OSError as error:
         raise InputError(f"cannot write to {folder}: {error.strerror or error}") from None
 

@@ -41,6 +41,7 @@ def render(page: b.Page) -> str:
         sections=_sections(page.blocks),
         marks=b.MARKS,
         badge=_badge,
+        font=base64.b64encode((_ASSETS / "math.woff2").read_bytes()).decode(),
         style=Markup(_asset("page.css")),
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),

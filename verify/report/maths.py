@@ -70,9 +70,9 @@ def _copy(node: Element) -> Element:
         copy.text = re.sub(r"&#x[0-9A-Fa-f]+;", lambda match: html.unescape(match[0]), node.text or "")
         if copy.text.isalpha() and len(copy.text) > 1 and node.tag == "mo":
             copy.tag, copy.attrib = "mi", {}
-        elif copy.text in ("′", "″"):
-            copy.tag = "mo"
     children = [_copy(child) for child in node]
+    if copy.tag == "msup" and children[-1].text in ("′", "″"):  # The font's primes are already small and raised.
+        copy.tag = "mrow"
     copy.extend(_spaced(children) if copy.tag in ("mrow", "mtd", "msqrt", "mstyle") else children)
     return copy
 

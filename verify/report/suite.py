@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import shlex
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import groupby
 from typing import get_args
 
@@ -14,22 +13,18 @@ from verify.report.blocks import (
     Banner,
     Block,
     Card,
-    Code,
     Counts,
-    Details,
     Facts,
     Heading,
     Inline,
-    Items,
     Link,
-    Listing,
     Page,
     Prose,
     Table,
     Text,
-    Tone,
 )
-from verify.report.verdict import answer, evidence, footer
+from verify.report.claim import badges, beneath, card, name, outcome, repairs, surprise, tally
+from verify.report.verdict import footer
 from verify.report.wording import count
 from verify.results import ClaimResult, Finding, SuiteReport
 
@@ -47,7 +42,8 @@ _FEW_CLAIMS = 3
 
 def view(report: SuiteReport) -> Page:
     blocks: list[Block] = [Text(Prose(report.summary), "quiet")] if report.summary else []
-    blocks += [_banner(report), _counts(report), *_attention(report), *_findings(report)]
+    blocks += [_banner(report), _counts(report), *_attention(report, surprises=True), *_findings(report)]
+    blocks += _attention(report, surprises=False)
     for section, claims in groupby(report.claims, lambda claim: claim.section):
         blocks += [Heading(section or "Claims"), *(_card(claim, report) for claim in claims)]
     blocks += [Heading("What the verdicts mean"), Facts([(Badge(word), text) for word, text in _MEANINGS.items()])]
@@ -56,46 +52,29 @@ def view(report: SuiteReport) -> Page:
 
 def brief(report: SuiteReport) -> Page:
     """A line a claim, with the evidence only where it is wanted, and the answer last."""
-    is_short = len(report.claims) <= _FEW_CLAIMS or not report.selectable
-    rows = [(claim.id, Badge(_badges(claim)[0]), Prose(claim.title), _remarks(claim)) for claim in report.claims]
-    shown = [_card(claim, report) for claim in report.claims if is_short or not claim.as_expected]
-    table = [] if len(report.claims) <= _FEW_CLAIMS else [Table(("Claim", "Verdict", "Title", "Remarks"), rows)]
-    return Page(report.title, [*table, *shown, _banner(report), _counts(report)])
+    are_few = len(report.claims) <= _FEW_CLAIMS
+    rows = [(claim.id, Badge(outcome(claim)), Prose(claim.title), _remarks(claim)) for claim in report.claims]
+    table = [] if are_few else [Table(("Claim", "Verdict", "Title", "Remarks"), rows)]
+    in_full = [claim for claim in report.claims if are_few or not report.selectable or not claim.as_expected]
+    return Page(report.title, [*table, *(_card(claim, report) for claim in in_full), _banner(report), _counts(report)])
 
 
-def claim_view(claim: ClaimResult, report: SuiteReport) -> Page:
-    """One claim on its own, as the message of a failing test."""
-    return Page(f"Claim {claim.id!r}: {_surprise(claim)}.", [_card(claim, report)])
+def _card(claim: ClaimResult, report: SuiteReport) -> Card:
+    command = [*report.invocation, *(["--only", claim.id] if report.selectable else [])]
+    return card(claim, report.claims, command, report.seed)
 
 
-def _badges(claim: ClaimResult) -> list[str]:
-    flags = {"unexpected": claim.verdict is not None and not claim.as_expected, "vacuous": claim.vacuous}
-    return [claim.verdict or "failed", *(word for word, raised in flags.items() if raised)]
-
-
-def _name(claim: ClaimResult) -> str:
-    if claim.place and claim.title and not claim.title.startswith(claim.place):
-        return f"{claim.place}: {claim.title}"
-    return claim.title or claim.place
-
-
-def _missed(claim: ClaimResult) -> int:
-    return sum(not control.caught for control in claim.controls)
-
-
-def _surprise(claim: ClaimResult) -> str:
-    if claim.failure:
-        return f"no verdict ({claim.failure.kind})"
-    return f"expected {claim.expected}, but {claim.verdict}"
+def _missed(claim: ClaimResult) -> list[str]:
+    return [control.name for control in claim.controls if not control.caught]
 
 
 def _remarks(claim: ClaimResult) -> str:
-    total, missed = len(claim.controls), _missed(claim)
+    controls = len(claim.controls)
     remarks = [
-        "" if claim.as_expected else f"UNEXPECTED: {_surprise(claim)}",
-        f"finding: {claim.finding.kind}" if claim.finding and claim.as_expected else "",
+        "" if claim.as_expected else f"EXPECTED {claim.expected}",
+        claim.finding.kind if claim.finding and claim.as_expected else "",
         "vacuous" if claim.vacuous else "",
-        f"{total - missed}/{total} controls caught" if total else "",
+        f"{controls - len(_missed(claim))}/{controls} controls caught" if controls else "",
     ]
     return "; ".join(filter(None, remarks))
 
@@ -106,145 +85,75 @@ def _established(report: SuiteReport) -> list[tuple[ClaimResult, Finding]]:
     return [(claim, claim.finding) for claim in borne_out if claim.finding]
 
 
-def _under(claims: Sequence[ClaimResult], report: SuiteReport) -> list[ClaimResult]:
-    """The claims of the report on which these rest, directly or through others."""
-    by_id = {claim.id: claim for claim in report.claims}
-    reached: set[str] = set()
-    waiting = [id for claim in claims for id in claim.rests_on]
-    while waiting:
-        if (id := waiting.pop()) not in reached and id in by_id:
-            reached.add(id)
-            waiting += by_id[id].rests_on
-    return [claim for claim in report.claims if claim.id in reached and claim not in claims]
-
-
-def _tally(claims: Sequence[ClaimResult]) -> str:
-    tally = Counter(_badges(claim)[0] for claim in claims)
-    return ", ".join(f"{number} {word}" for word, number in tally.most_common())
-
-
 def _banner(report: SuiteReport) -> Banner:
     total = len(report.claims)
     unexpected = sum(not claim.as_expected for claim in report.claims)
-    tone: Tone = "bad" if unexpected else "good"
     if total == 1:
-        sentences = [f"The claim {'does not have' if unexpected else 'has'} its expected verdict."]
+        headline = f"The claim {'does not have' if unexpected else 'has'} its expected verdict."
     elif unexpected:
         verb = "does not have its" if unexpected == 1 else "do not have their"
-        sentences = [f"{unexpected} of {total} claims {verb} expected verdict."]
+        headline = f"{unexpected} of {total} claims {verb} expected verdict."
     else:
-        sentences = [f"All {total} claims have their expected verdict."]
+        headline = f"All {total} claims have their expected verdict."
     lines: list[Inline] = []
     main = [claim for claim in report.claims if claim.id in report.main]
     if main and not report.left_out:
-        under = _under(main, report)
-        held = any(claim.verdict in ("proved", "tested") for claim in main)
-        if held and all(claim.as_expected for claim in (*main, *under)):
-            sentences.insert(0, "The main result stands.")
-        named = Link(main[0].id, main[0].place or main[0].title)
-        steps = f" It rests on {count(len(under), 'claim')}: {_tally(under)}." if under else ""
-        lines.append(("Main result, ", named, f": {count(len(main), 'check')}, {_tally(main)}.{steps}"))
+        under = beneath(main, report.claims)
+        if not unexpected and _stands(main, under, report):
+            needs_repair = any(claim.verdict == "refuted" and claim.finding for claim in (*main, *under))
+            headline = f"The main result stands{', once repaired' * needs_repair}. {headline}"
+        steps = f" It rests on {count(len(under), 'claim')}: {tally(under)}." if under else ""
+        link = Link(main[0].id, main[0].place or main[0].title)
+        lines.append(("The main result is ", link, f", with {count(len(main), 'check')}: {tally(main)}.{steps}"))
     if findings := _established(report):
         kinds = Counter(finding.kind for _, finding in findings)
         listed = ", ".join(count(number, kind) for kind, number in kinds.most_common())
         lines.append(f"{count(len(findings), 'finding')} in the text as printed: {listed}.")
     if controls := sum(len(claim.controls) for claim in report.claims):
-        caught = controls - sum(map(_missed, report.claims))
+        caught = controls - sum(len(_missed(claim)) for claim in report.claims)
         lines.append(f"The checks caught {caught} of {count(controls, 'control')} (faults put in on purpose).")
     if report.left_out:
         lines.append(f"This is part of the suite: {count(report.left_out, 'other claim')} did not run.")
-    return Banner(" ".join(sentences), lines, tone)
+    return Banner(headline, lines, "bad" if unexpected else "good")
+
+
+def _stands(main: list[ClaimResult], under: list[ClaimResult], report: SuiteReport) -> bool:
+    """Whether the main result has real support, and everything in or under it holds or has a repair that does."""
+
+    def holds(claim: ClaimResult) -> bool:
+        return claim.verdict in ("proved", "tested")
+
+    def is_sound(claim: ClaimResult) -> bool:
+        if claim.verdict == "refuted" and claim.finding:
+            return any(map(holds, repairs(claim.finding, report.claims)))
+        return holds(claim) or claim.verdict == "inapplicable"
+
+    return any(holds(claim) and not claim.vacuous for claim in main) and all(map(is_sound, (*main, *under)))
 
 
 def _counts(report: SuiteReport) -> Counts:
-    tally = Counter(word for claim in report.claims for word in _badges(claim))
-    return Counts({word: tally[word] for word in get_args(Status)} | tally)
+    numbers = Counter(word for claim in report.claims for word in badges(claim))
+    return Counts({word: numbers[word] for word in get_args(Status)} | numbers)
 
 
-def _attention(report: SuiteReport) -> Iterator[Block]:
-    rows = [
-        (
-            Link(claim.id, _name(claim)),
-            f"{count(_missed(claim), 'control')} not caught" if claim.as_expected else _surprise(claim),
-        )
-        for claim in sorted(report.claims, key=lambda claim: claim.as_expected)
-        if not claim.as_expected or (_missed(claim) and not claim.vacuous)
-    ]
-    if rows:
-        yield from (Heading("Needs attention"), Table(("Claim", "Why"), rows))
+def _attention(report: SuiteReport, *, surprises: bool) -> Iterator[Block]:
+    """The claims without their expected verdict; or else those with a control that was not caught."""
+    if surprises:
+        heading, column = "Not as expected", "Verdict"
+        reasons = [(claim, surprise(claim)) for claim in report.claims if not claim.as_expected]
+    else:
+        heading, column = "Controls not caught", "Control"
+        reasons = [(claim, "; ".join(_missed(claim))) for claim in report.claims if _missed(claim)]
+    if reasons:
+        yield Heading(heading)
+        yield Table(("Claim", column), [(Link(claim.id, name(claim)), reason) for claim, reason in reasons])
 
 
 def _findings(report: SuiteReport) -> Iterator[Block]:
-    if findings := _established(report):
-        rows = [
-            (Badge(finding.kind), Link(claim.id, _name(claim)), _repair_verdict(finding, report))
-            for claim, finding in findings
-        ]
+    def repaired(finding: Finding) -> Inline:
+        words = dict.fromkeys(map(outcome, repairs(finding, report.claims)))
+        return tuple((Badge(word), " ") for word in words) or "–"
+
+    rows = [(Badge(each.kind), Link(claim.id, name(claim)), repaired(each)) for claim, each in _established(report)]
+    if rows:
         yield from (Heading("Findings"), Table(("Kind", "As printed", "Repair"), rows))
-
-
-def _repair_verdict(finding: Finding, report: SuiteReport) -> Inline:
-    checks = [claim for claim in report.claims if f"{claim.id}/".startswith(f"{finding.repaired_by.rstrip('/')}/")]
-    return tuple((Badge(word), " ") for word in dict.fromkeys(_badges(claim)[0] for claim in checks)) or "–"
-
-
-def _reference(id: str, report: SuiteReport) -> Inline:
-    for claim in report.claims:
-        if claim.id == id:
-            return (Badge(_badges(claim)[0]), " ", Link(id), Prose(f" {claim.title}"))
-    return (Code(id), " (not in this run)")
-
-
-def _card(claim: ClaimResult, report: SuiteReport) -> Card:
-    blocks: list[Block] = [Text(Prose(claim.statement))] if claim.statement else []
-    details: list[Block] = []
-    if not claim.as_expected:
-        blocks.append(Text(claim.failure.message if claim.failure else f"{_surprise(claim).capitalize()}.", "bad"))
-    if claim.evidence is not None:
-        blocks += answer(claim.evidence)
-        details += [Facts([("Read as", Code(claim.evidence.reading))])] if claim.evidence.reading else []
-        details += evidence(claim.evidence)
-    if claim.failure and claim.failure.traceback:
-        details.append(Listing(claim.failure.traceback, "Traceback"))
-    if facts := [*_finding_facts(claim.finding, report), *_support_facts(claim, report)]:
-        blocks.append(Facts(facts))
-    blocks += () if claim.evidence is None else claim.evidence.plots
-    if claim.rests_on:
-        details.append(Items([_reference(id, report) for id in claim.rests_on], "Rests on"))
-    details.append(Listing(_repetition(claim, report), "To repeat"))
-    blocks.append(Details("Evidence", details, open=not claim.as_expected))
-    return Card(
-        id=claim.id, title=Prose(_name(claim)) if _name(claim) else claim.id, badges=_badges(claim), blocks=blocks
-    )
-
-
-def _finding_facts(finding: Finding | None, report: SuiteReport) -> Iterator[tuple[Inline, Inline]]:
-    if finding is None:
-        return
-    yield "Finding", Badge(finding.kind)
-    guessed = "A symbol of this reading." if finding.guessed is True else finding.guessed
-    for label, text in (("Reading", finding.reading), ("Guessed", guessed), ("Repair", finding.repair)):
-        if text:
-            yield label, Prose(text)
-    for claim in report.claims:
-        if finding.repaired_by and f"{claim.id}/".startswith(f"{finding.repaired_by.rstrip('/')}/"):
-            yield "Repair checked", _reference(claim.id, report)
-
-
-def _support_facts(claim: ClaimResult, report: SuiteReport) -> Iterator[tuple[Inline, Inline]]:
-    if under := _under([claim], report):
-        doubtful = tuple((" ", Link(each.id), f" is {_badges(each)[0]}.") for each in under if not each.as_expected)
-        yield "Rests on", (f"{count(len(under), 'claim')}: {_tally(under)}.", doubtful)
-    for premise in claim.given:
-        yield "Taken as given", Prose(premise)
-
-
-def _repetition(claim: ClaimResult, report: SuiteReport) -> str:
-    commands = []
-    if report.invocation:
-        commands.append([*report.invocation, *(["--only", claim.id] if report.selectable else [])])
-    if claim.typed:
-        ranges = [word for text in claim.typed.on for word in ("--on", text)]
-        conditions = [word for text in claim.typed.given for word in ("--given", text)]
-        commands.append(["omniverify", "prove", claim.typed.claim, *ranges, *conditions])
-    return "\n".join(map(shlex.join, commands))

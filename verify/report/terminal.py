@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 from collections.abc import Iterator, Sequence
 
 from rich import box
@@ -26,6 +27,13 @@ def show(page: b.Page, console: Console | None = None) -> None:
     for line in _blocks(page.blocks, ""):
         # The terminal wraps a long line itself, so that a witness or a command can be copied whole.
         console.print(line, soft_wrap=isinstance(line, RichText))
+
+
+def render(page: b.Page) -> str:
+    """What `show` prints, without colours."""
+    text = io.StringIO()
+    show(page, Console(file=text, highlight=False, force_terminal=False, force_jupyter=False))
+    return text.getvalue()
 
 
 def _blocks(blocks: Sequence[b.Block], indent: str) -> Iterator[RichText | RichTable]:

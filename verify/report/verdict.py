@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
-from verify.evidence import Run, Verdict
+from verify.evidence import Certificate, Run, Verdict
 from verify.report import wording
-from verify.report.blocks import Badge, Block, Card, Facts, Inline, Items, Table, Text
+from verify.report.blocks import Badge, Block, Card, Code, Facts, Inline, Items, Table, Text
 
 _TABLE_DIGITS = 4
 _NO_BREAK = "\N{NO-BREAK SPACE}"
@@ -53,6 +53,15 @@ def evidence(verdict: Verdict) -> Iterator[Block]:
             yield Facts(known)
     if verdict.notes:
         yield Items(verdict.notes, "Notes")
+
+
+def certified(references: Sequence[Certificate]) -> Iterator[Block]:
+    """What exactly each certificate establishes, once it has a file."""
+    rows = [
+        (Badge(each["verdict"]), Code(each["statement"]), Code(each["file"])) for each in references if "file" in each
+    ]
+    if rows:
+        yield Items([(badge, " ", statement, " in ", file) for badge, statement, file in rows], "Certificates")
 
 
 def _runs(runs: tuple[Run, ...]) -> Table:

@@ -1,0 +1,39 @@
+"""`omniverify constant`."""
+
+from typing import Annotated
+
+import typer
+
+from verify.cli.common import AsJson, Exit, Given, On, Out, Seconds, deliver
+from verify.errors import InputError
+from verify.report.inequality import ConstantReport, constant_view
+from verify.results import versions
+
+
+def constant(
+    sup: Annotated[str | None, typer.Option(metavar="EXPR", help="Find the supremum of this formula.")] = None,
+    inf: Annotated[str | None, typer.Option(metavar="EXPR", help="Find its infimum.")] = None,
+    on: On = None,
+    given: Given = None,
+    seconds: Seconds = None,
+    out: Out = None,
+    as_json: AsJson = False,
+) -> Exit:
+    """Find a best constant, as a certified bracket."""
+    if (sup is None) == (inf is None):
+        raise InputError("give exactly one of --sup EXPR and --inf EXPR")
+    from verify import inequality
+
+    found = inequality.constant(sup=sup, inf=inf, on=on or (), given=given or (), seconds=seconds)
+    report = ConstantReport(
+        kind=found.kind,
+        value=found.value,
+        reading=found.reading,
+        settled=found.settled,
+        attained=found.attained,
+        where=found.where,
+        certificates=tuple(found.certificates),
+        versions=versions(),
+    )
+    deliver(report, constant_view, as_json=as_json, out=out)
+    return Exit.OK if found.settled else Exit.UNDECIDED

@@ -1,0 +1,45 @@
+"""`omniverify prove`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from verify.cli.common import AsJson, Exit, Given, On, Out, Seconds, Seed, deliver, say
+from verify.report import files
+from verify.report.inequality import ProveReport, prove_view
+from verify.results import versions
+
+
+def prove(
+    claim: Annotated[str, typer.Argument(metavar="CLAIM", help='Such as "log(1 + x) <= x", a chain, or an identity.')],
+    on: On = None,
+    given: Given = None,
+    seconds: Seconds = None,
+    seed: Seed = 0,
+    certificate: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the proof or the witness.")] = None,
+    out: Out = None,
+    as_json: AsJson = False,
+) -> Exit:
+    """Prove an inequality, or refute it with an exact point."""
+    from verify import inequality
+
+    if certificate is not None:
+        files.require_writable(certificate.parent)
+    statement = inequality.Inequality(claim, on=on or (), given=given or ())
+    verdict = inequality.prove(statement, seconds=seconds, seed=seed)
+    report = ProveReport(
+        verdict=verdict.status,
+        witness=verdict.witness,
+        reading=statement.reading,
+        evidence=verdict,
+        seed=seed,
+        versions=versions(),
+    )
+    deliver(report, prove_view, as_json=as_json, out=out)
+    if certificate is not None and verdict.certificates:
+        [body] = verdict.certificates
+        files.write_files(certificate.parent, {certificate.name: files.encode(body)})
+    elif certificate is not None:
+        say(f"There is no certificate, so {certificate} was not written.")
+    return {"proved": Exit.OK, "refuted": Exit.NO}.get(verdict.status, Exit.UNDECIDED)

@@ -1,0 +1,131 @@
+"""The view of one claim: its statement, its verdict, what it rests on, and how to repeat it."""
+
+from __future__ import annotations
+
+import shlex
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from verify.report.blocks import (
+    Badge,
+    Block,
+    Card,
+    Code,
+    Details,
+    Facts,
+    Inline,
+    Items,
+    Link,
+    Listing,
+    Page,
+    Prose,
+    Text,
+)
+from verify.report.verdict import answer, certified, evidence
+from verify.report.wording import count
+from verify.results import ClaimResult, Finding, is_part
+
+
+def claim_view(claim: ClaimResult, invocation: Sequence[str], seed: int) -> Page:
+    """One claim on its own, as the message of a failing test."""
+    drawn = card(claim, [claim], [*invocation, "--only", claim.id] if invocation else [], seed)
+    return Page(f"{claim.id}: {surprise(claim)} (seed {seed})", drawn.blocks)
+
+
+def badges(claim: ClaimResult) -> list[str]:
+    flags = {"unexpected": claim.verdict is not None and not claim.as_expected, "vacuous": claim.vacuous}
+    return [outcome(claim), *(word for word, raised in flags.items() if raised)]
+
+
+def outcome(claim: ClaimResult) -> str:
+    return claim.verdict or "failed"
+
+
+def name(claim: ClaimResult) -> str:
+    """The place and the title, where there are any."""
+    if claim.place and claim.title and not claim.title.startswith(claim.place):
+        return f"{claim.place}: {claim.title}"
+    return claim.title or claim.place
+
+
+def surprise(claim: ClaimResult) -> str:
+    if claim.failure:
+        return f"no verdict ({claim.failure.kind})"
+    return f"{claim.verdict}, where {claim.expected} was expected"
+
+
+def tally(claims: Sequence[ClaimResult]) -> str:
+    return ", ".join(f"{number} {word}" for word, number in Counter(map(outcome, claims)).most_common())
+
+
+def beneath(claims: Sequence[ClaimResult], among: Sequence[ClaimResult]) -> list[ClaimResult]:
+    """The other claims on which these rest, directly or through others."""
+    rests_on = {claim.id: claim.rests_on for claim in among}
+    reached: set[str] = set()
+    waiting = [id for claim in claims for id in claim.rests_on]
+    while waiting:
+        if (id := waiting.pop()) not in reached:
+            reached.add(id)
+            waiting += rests_on.get(id, ())
+    reached -= {claim.id for claim in claims}
+    return [claim for claim in among if claim.id in reached]
+
+
+def repairs(finding: Finding, among: Sequence[ClaimResult]) -> list[ClaimResult]:
+    return [claim for claim in among if finding.repaired_by and is_part(claim.id, finding.repaired_by)]
+
+
+def card(claim: ClaimResult, among: Sequence[ClaimResult], command: Sequence[str], seed: int) -> Card:
+    blocks: list[Block] = [Text(Prose(claim.statement))] if claim.statement else []
+    details: list[Block] = []
+    if not claim.as_expected:
+        blocks.append(Text(claim.failure.message if claim.failure else f"{surprise(claim).capitalize()}.", "bad"))
+    if claim.evidence is not None:
+        blocks += answer(claim.evidence)
+        details += [Facts([("Read as", Code(claim.evidence.reading))])] if claim.evidence.reading else []
+        details += [*evidence(claim.evidence), *certified(claim.evidence.certificates)]
+    if claim.failure and claim.failure.traceback:
+        details.append(Listing(claim.failure.traceback, "Traceback"))
+    if facts := [*_finding_facts(claim.finding, among), *_support_facts(claim, among)]:
+        blocks.append(Facts(facts))
+    blocks += () if claim.evidence is None else claim.evidence.plots
+    if claim.rests_on:
+        details.append(Items([_reference(id, among) for id in claim.rests_on], "Rests on"))
+    if commands := [*filter(None, [command]), *_prove_command(claim, seed)]:
+        details.append(Listing("\n".join(map(shlex.join, commands)), "To repeat"))
+    blocks.append(Details("Evidence", details, open=not claim.as_expected))
+    return Card(id=claim.id, title=Prose(name(claim)) if name(claim) else claim.id, badges=badges(claim), blocks=blocks)
+
+
+def _reference(id: str, among: Sequence[ClaimResult]) -> Inline:
+    for claim in among:
+        if claim.id == id:
+            return (Badge(outcome(claim)), " ", Link(id, name(claim)))
+    return (Code(id), " (not in this run)")
+
+
+def _finding_facts(finding: Finding | None, among: Sequence[ClaimResult]) -> Iterator[tuple[Inline, Inline]]:
+    if finding is None:
+        return
+    yield "Finding", Badge(finding.kind)
+    guessed = "A symbol of this reading." if finding.guessed is True else finding.guessed
+    for label, text in (("Reading", finding.reading), ("Guessed", guessed), ("Repair", finding.repair)):
+        if text:
+            yield label, Prose(text)
+    for claim in repairs(finding, among):
+        yield "Repair checked", _reference(claim.id, among)
+
+
+def _support_facts(claim: ClaimResult, among: Sequence[ClaimResult]) -> Iterator[tuple[Inline, Inline]]:
+    if under := beneath([claim], among):
+        doubtful = tuple((" ", Link(each.id), f": {surprise(each)}.") for each in under if not each.as_expected)
+        yield "Rests on", (f"{count(len(under), 'claim')}: {tally(under)}.", doubtful)
+    for premise in claim.given:
+        yield "Taken as given", Prose(premise)
+
+
+def _prove_command(claim: ClaimResult, seed: int) -> Iterator[list[str]]:
+    if claim.typed:
+        options = [*(("--on", text) for text in claim.typed.on), *(("--given", text) for text in claim.typed.given)]
+        options += [("--seed", str(seed))] if seed else []
+        yield ["omniverify", "prove", claim.typed.claim, *(word for option in options for word in option)]
