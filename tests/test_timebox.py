@@ -2,34 +2,20 @@ import os
 import signal
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 
-import psutil
 import pytest
 
 from verify import InputError, timebox
 
 
-def gone(pid):
-    """Whether the process ends; the wait is only a guard against hanging."""
-    for _ in range(400):
-        try:
-            if psutil.Process(pid).status() == psutil.STATUS_ZOMBIE:
-                return True
-        except psutil.NoSuchProcess:
-            return True
-        time.sleep(0.05)
-    return False
-
-
-def test_one_warm_worker_serves_each_thread():
+def test_one_warm_worker_serves_each_thread(ends):
     first = timebox.run(os.getpid, seconds=None)
     assert first == timebox.run(os.getpid, seconds=60) != os.getpid()
     with ThreadPoolExecutor(1) as pool:
         other = pool.submit(timebox.run, os.getpid, seconds=None).result()
     assert other != first
-    assert gone(other)
+    assert ends(other)
 
 
 def test_exceptions_pass_through_with_their_traceback():
@@ -64,12 +50,12 @@ def test_an_exit_or_an_unpicklable_error_is_described():
         (lambda: os.kill(os.getpid(), signal.SIGKILL), "death", "Killed"),
     ],
 )
-def test_a_stopped_worker_is_killed_and_replaced(function, cause, words):
+def test_a_stopped_worker_is_killed_and_replaced(function, cause, words, ends):
     pid = timebox.run(os.getpid, seconds=None)
     with pytest.raises(timebox.Stopped, match=words) as caught:
         timebox.run(function, seconds=0.5 if cause == "time" else None)
     assert caught.value.cause == cause
-    assert gone(pid)
+    assert ends(pid)
     assert timebox.run(abs, -2, seconds=None) == 2
 
 
@@ -82,11 +68,11 @@ def test_the_memory_limit_is_a_setting(monkeypatch):
         timebox.run(abs, 1, seconds=None)
 
 
-def test_a_nested_worker_dies_with_the_outer_one():
+def test_a_nested_worker_dies_with_the_outer_one(ends):
     inner = timebox.run(lambda: timebox.run(os.getpid, seconds=None), seconds=None)
     with pytest.raises(timebox.Stopped):
         timebox.run(lambda: timebox.run(lambda: 9**9**9**9, seconds=None), seconds=0.5)
-    assert gone(inner)
+    assert ends(inner)
 
 
 def test_a_script_needs_no_main_guard_and_keeps_its_output(tmp_path):
@@ -98,7 +84,7 @@ def test_a_script_needs_no_main_guard_and_keeps_its_output(tmp_path):
     assert (done.stdout, done.stderr) == ("5\n", "noise\n")
 
 
-def test_a_busy_worker_dies_with_a_killed_parent():
+def test_a_busy_worker_dies_with_a_killed_parent(ends):
     code = (
         "import os; from verify import timebox\n"
         "timebox.run(lambda: (print(os.getpid(), flush=True), 9**9**9**9), seconds=None)"
@@ -106,4 +92,4 @@ def test_a_busy_worker_dies_with_a_killed_parent():
     with subprocess.Popen([sys.executable, "-c", code], stderr=subprocess.PIPE) as parent:
         worker = int(parent.stderr.readline())
         parent.kill()
-    assert gone(worker)
+    assert ends(worker)

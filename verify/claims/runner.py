@@ -15,7 +15,7 @@ from verify import timebox
 from verify.claims.claim import Claim
 from verify.claims.suite import Suite
 from verify.errors import InputError
-from verify.evidence import Status, Verdict
+from verify.evidence import Certificate, Status, Verdict
 from verify.results import ClaimResult, Failure
 
 DEFAULT_SECONDS = 300.0
@@ -49,7 +49,7 @@ def run_claim(claim: Claim, seed: int = 0, seconds: float = DEFAULT_SECONDS) -> 
     evidence, failure = None, None
     start = time.perf_counter()
     try:
-        evidence = timebox.run(_checked, claim.check, seed, seconds=claim.seconds or seconds)
+        evidence = timebox.run(_checked, claim, seed, seconds=claim.seconds or seconds)
     except timebox.Stopped as stop:
         if stop.cause == "death":
             failure = Failure("crash", str(stop))
@@ -80,15 +80,23 @@ def run_claim(claim: Claim, seed: int = 0, seconds: float = DEFAULT_SECONDS) -> 
     )
 
 
-def _checked(check: Callable[[int], Verdict], seed: int) -> Verdict:
+def _checked(claim: Claim, seed: int) -> Verdict:
     """A check's verdict as plain data, once it is seen to carry the evidence that its status needs."""
-    answer = check(seed)
+    answer = claim.check(seed)
     if not isinstance(answer, Verdict):
         raise TypeError(f"the check returned {type(answer).__name__}, not a verify.Verdict")
     verdict = msgspec.convert(msgspec.to_builtins(answer, enc_hook=_plain), Verdict)
-    if verdict.status == "proved" and not verdict.certificates:
-        raise TypeError('the check said "proved" with no certificate; without one it can say "tested"')
+    if claim.typed is None:  # A pointwise claim's verdict has come straight from the kernel.
+        established = [_replayed(certificate) for certificate in verdict.certificates]
+        if verdict.status == "proved" and "proved" not in established:
+            raise TypeError('the check said "proved" with no certificate of a proof; without one it can say "tested"')
     return verdict
+
+
+def _replayed(certificate: Certificate) -> Status:
+    from verify.inequality import replay
+
+    return replay(certificate).status
 
 
 def _plain(value: Any) -> Any:

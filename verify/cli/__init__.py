@@ -12,9 +12,11 @@ from typing import Annotated, Any
 
 import typer
 
+from verify.cli.bounds import bounds
 from verify.cli.check import check
 from verify.cli.common import Exit, say
 from verify.cli.constant import constant
+from verify.cli.fit import fit
 from verify.cli.paper import paper
 from verify.cli.prove import prove
 from verify.cli.replay import replay
@@ -26,7 +28,7 @@ _INTERRUPTED = 130
 _PIPE_CLOSED = 141
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]})
-for _command in (paper, check, prove, constant, replay):
+for _command in (paper, check, prove, constant, replay, fit, bounds):
     app.command()(_command)
 
 

@@ -42,7 +42,14 @@ class Link(Struct, frozen=True):
     label: str = ""
 
 
-Inline: TypeAlias = "str | float | bool | Bracket | Prose | Maths | Code | Badge | Link | tuple[Inline, ...] | None"
+class File(Struct, frozen=True):
+    """A link to a file beside the report."""
+
+    path: str
+    label: str
+
+
+Inline: TypeAlias = "str | float | Bracket | Prose | Maths | Code | Badge | Link | File | tuple[Inline, ...] | None"
 """A tuple runs its parts together. None is "not known", and a bool is "yes" or "no"."""
 
 MARKS = {

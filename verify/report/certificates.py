@@ -58,4 +58,4 @@ def detach(report: Report) -> tuple[Report, dict[str, Certificate]]:
 
 
 def reference(file: str, certificate: Certificate) -> Certificate:
-    return {"file": file} | {key: str(certificate.get(key)) for key in ("verdict", "statement")}
+    return {"file": file} | {key: certificate.get(key) for key in ("kind", "statement")}

@@ -92,6 +92,8 @@ def _inline(item: b.Inline) -> Markup:
             return Markup("<code>{}</code>").format(_inline(text))
         case b.Link(id, label):
             return Markup('<a href="#{}">{}</a>').format(_anchor(id), _inline(b.Prose(label) if label else id))
+        case b.File(path, label):
+            return Markup('<a href="./{}">{}</a>').format(quote(path), _inline(label))
         case b.Badge(word):
             return _badge(word)
         case str():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from urllib.parse import quote
 
 from verify.report import blocks as b
 from verify.report import maths, wording
@@ -66,6 +67,8 @@ def _inline(item: b.Inline) -> str:
             return _code(text)
         case b.Link(id, label):
             return _inline(b.Prose(label)) or _code(id)
+        case b.File(path, label):
+            return f"[{_escaped(label)}](./{quote(path)})"
         case b.Badge(word):
             return _escaped(wording.badge(word))
         case str():

@@ -54,6 +54,9 @@ def plain(prose: str) -> str:
 def _tree(latex: str) -> Element | None:
     from latex2mathml.converter import convert_to_element
 
+    unescaped = re.sub(r"\\.", "", latex)
+    if unescaped.count("{") != unescaped.count("}"):  # The converter would drop part of the formula in silence.
+        return None
     try:
         tree = _copy(convert_to_element(latex))
     except Exception:  # The converter has no common base for its errors.

@@ -71,7 +71,7 @@ def _draw(axes: Axes, plot: Plot) -> None:
         (axes.xaxis, plot.log_x, axes.set_xscale),
         (axes.yaxis, plot.log_y, axes.set_yscale),
     ):
-        if logarithmic:
+        if logarithmic and any(len(line.get_xdata()) for line in handles):
             set_scale("log")
             axis.set_major_formatter(_tick)
             low, high = axis.get_view_interval()

@@ -90,7 +90,7 @@ def _inline(item: b.Inline) -> RichText:
             text = maths.plain(prose)
         case b.Link(id, label):
             text = maths.plain(label) or id
-        case str(text) | b.Code(text) | b.Maths(plain=text):
+        case str(text) | b.Code(text) | b.Maths(plain=text) | b.File(label=text):
             pass
         case _:
             text = wording.value(item)

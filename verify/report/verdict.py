@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from verify.evidence import Certificate, Run, Verdict
 from verify.report import wording
-from verify.report.blocks import Badge, Block, Card, Code, Facts, Inline, Items, Table, Text
+from verify.report.blocks import Badge, Block, Card, Code, Facts, File, Inline, Items, Table, Text
 
 _TABLE_DIGITS = 4
 _NO_BREAK = "\N{NO-BREAK SPACE}"
@@ -57,11 +57,17 @@ def evidence(verdict: Verdict) -> Iterator[Block]:
 
 def certified(references: Sequence[Certificate]) -> Iterator[Block]:
     """What exactly each certificate establishes, once it has a file."""
-    rows = [
-        (Badge(each["verdict"]), Code(each["statement"]), Code(each["file"])) for each in references if "file" in each
-    ]
-    if rows:
-        yield Items([(badge, " ", statement, " in ", file) for badge, statement, file in rows], "Certificates")
+
+    def row(reference: Certificate) -> Inline:
+        statement = reference["statement"]
+        domain = [
+            f"{word} {', '.join(statement[key])}" for word, key in (("for", "on"), ("given", "given")) if statement[key]
+        ]
+        link = File(reference["file"], reference["kind"].capitalize())
+        return (link, " of ", Code(" ".join([statement["claim"], *domain])))
+
+    if rows := [row(reference) for reference in references if "file" in reference]:
+        yield Items(rows, "Certificates")
 
 
 def _runs(runs: tuple[Run, ...]) -> Table:
