@@ -1,0 +1,16 @@
+import pytest
+
+
+@pytest.mark.parametrize("file", ["concentration.toml", "concentration.py"])
+def test_the_example_passes_and_replays(omniverify, root, tmp_path, file):
+    outcome = omniverify("check", root / "examples" / file, "--json", "--out", tmp_path)
+    claims = {claim["id"]: claim for claim in outcome.json["claims"]}
+    assert (outcome.code, claims["hoeffding/lemma"]["verdict"], claims["hoeffding/too-good"]["verdict"]) == (
+        0,
+        "proved",
+        "refuted",
+    )
+    assert omniverify("replay", tmp_path).code == 0
+    if file.endswith(".py"):
+        theorem = claims["hoeffding/theorem"]
+        assert (theorem["verdict"], [each["caught"] for each in theorem["controls"]]) == ("tested", [True, True])
