@@ -15,7 +15,7 @@ from verify.claims.runner import run_claim
 from verify.errors import InputError
 from verify.evidence import Status, Verdict
 from verify.report import terminal
-from verify.report.suite import claim_view
+from verify.report.claim import claim_view
 
 if TYPE_CHECKING:
     from verify.activation import Activation

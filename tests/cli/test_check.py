@@ -72,7 +72,8 @@ def test_one_seed_gives_one_report_however_it_is_run(omniverify, suite, timeless
 
     path = suite(
         "claims = [sound, Claim(id='aborts', statement='', check=lambda seed: os._exit(1)),"
-        " Claim.inequality(id='true', statement='exp(x) >= 1 + x'), Claim.inequality(id='false', statement='exp(x) >= 3*x')]"
+        " Claim.inequality(id='true', statement='exp(x) >= 1 + x'),"
+        " Claim.inequality(id='false', statement='exp(x) >= 3*x')]"
     )
 
     def report(*options):

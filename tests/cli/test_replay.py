@@ -7,11 +7,12 @@ from verify.cli import main
 
 SUITE = """
 import verify
+by_a_run = verify.Verdict(status="refuted", summary="")
 claims = [
     verify.Claim.inequality(id="true", statement="exp(x) >= 1 + x"),
     verify.Claim.inequality(id="false", statement="x^2 >= x", expected="refuted"),
     verify.Claim(id="prose", statement="Squares are not negative.", check=lambda seed: verify.prove("x^2 >= 0")),
-    verify.Claim(id="run", statement="", check=lambda seed: verify.Verdict(status="refuted", summary=""), expected="refuted"),
+    verify.Claim(id="run", statement="", check=lambda seed: by_a_run, expected="refuted"),
 ]
 """
 

@@ -15,6 +15,7 @@ _TAGS = _TOKENS | _LAYOUTS | {"mtable", "mtr", "mtd", "mphantom"}
 _ATTRIBUTES = {"accent", "columnalign", "displaystyle", "fence", "form", "linethickness", "mathvariant"}
 _ATTRIBUTES |= {"maxsize", "minsize", "movablelimits", "scriptlevel", "stretchy", "width"}
 _RELATIONS = set("=≠<>≤≥∈∉⊂⊆⊃⊇→⇒⟹⇔⟺≈∼")
+_TIGHT = set("/|‖")
 _SCRIPTS = {
     "^": str.maketrans("0123456789+−-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻"),
     "_": str.maketrans("0123456789+−-", "₀₁₂₃₄₅₆₇₈₉₊₋₋"),
@@ -73,6 +74,8 @@ def _copy(node: Element) -> Element:
         copy.text = re.sub(r"&#x[0-9A-Fa-f]+;", lambda match: html.unescape(match[0]), node.text or "")
         if copy.text.isalpha() and len(copy.text) > 1 and node.tag == "mo":
             copy.tag, copy.attrib = "mi", {}
+        elif copy.text in _TIGHT and node.tag == "mo":
+            copy.attrib |= {"lspace": "0", "rspace": "0"}
     children = [_copy(child) for child in node]
     if copy.tag == "msup" and children[-1].text in ("′", "″"):  # The font's primes are already small and raised.
         copy.tag = "mrow"
