@@ -1,0 +1,176 @@
+"""Rigorous values of the Fenchel pair. They rest on no closed form of the link or of the conjugate.
+
+Every quantity is an area, A(y, u, s) = ∫ᵤˢ (y − a(t)) dt. With s = f′(y) and u = f′(p):
+g(t) = −A(0, 0, t), ℓ(y, t) = −A(y, 0, t), f(y) = A(y, 0, s) and D(y, p) = A(y, u, s).
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from fractions import Fraction
+from functools import cached_property
+
+from flint import arb, ctx
+
+from verify.activation.pieces import Piece, value_at
+from verify.activation.quadrature import integral
+from verify.activation.reals import (
+    BITS,
+    ORIGIN,
+    PRECISIONS,
+    Function,
+    Real,
+    Root,
+    T,
+    accurately,
+    ball_bracket,
+    between,
+    infinite_bracket,
+)
+from verify.activation.tails import Tail
+from verify.activation.zeros import preimages
+from verify.evidence import Bracket
+from verify.formula.interval import Interval
+from verify.formula.rigorous import precision
+from verify.formula.tree import Expr
+from verify.inequality.kernel.goals import Unknown
+from verify.inequality.kernel.points import NotDefined
+
+_FAR = 64
+_STEPS = 1200
+
+
+class Pair:
+    """The pair of a non-decreasing activation. Its value, potential and loss need no monotonicity."""
+
+    def __init__(self, formula: Expr, pieces: tuple[Piece, ...], primitive: Callable[[Piece], Function | None]) -> None:
+        """`primitive` gives a proved antiderivative of a piece, where there is one. It is asked only at need."""
+        self.formula, self.pieces, self.primitive = formula, pieces, primitive
+        self._tails: dict[int, Tail] = {}
+
+    def value(self, t: Real) -> Real:
+        return value_at(self.formula, t)
+
+    @cached_property
+    def at_origin(self) -> Real:
+        return self.value(ORIGIN)
+
+    def outermost(self, side: int) -> Piece:
+        return self.pieces[-1 if side > 0 else 0]
+
+    def range_end(self, side: int) -> Real | None:
+        return self.outermost(side).level(side)
+
+    def tail(self, side: int) -> Tail:
+        if side not in self._tails:
+            self._tails[side] = Tail(self.outermost(side), side)
+        return self._tails[side]
+
+    def is_outside(self, r: Real) -> bool:
+        """Whether r is outside the closure of the range."""
+        return any((end := self.range_end(side)) is not None and r.compare(end) == side for side in (-1, 1))
+
+    def link_end(self, r: Real, side: int) -> Real:
+        """One end of the set of scores at which the graph meets the level r. Raises Unknown."""
+        for piece in self.pieces[::-side]:
+            outer, inner = (None if x is None else side * x.compare(r) for x in map(piece.level, (side, -side)))
+            if outer is not None and outer <= 0:
+                return piece.end(side)
+            if inner == 0:
+                return piece.end(-side)
+            if inner is None or inner < 0:
+                return solve(piece, r)
+        return self.outermost(-side).end(-side)
+
+    def link(self, r: Real) -> Real:
+        """The point nearest 0 of the link at r, and ±∞ where the activation never reaches r."""
+        side = r.compare(self.at_origin)
+        return self.link_end(r, -side) if side else ORIGIN
+
+    def conjugate(self, y: Real) -> Bracket:
+        return infinite_bracket(1) if self.is_outside(y) else self._divergence(y, ORIGIN)
+
+    def bregman(self, y: Real, p: Real) -> Bracket:
+        if self.is_outside(y) or self.is_outside(p):
+            return infinite_bracket(1)
+        if not y.compare(p):
+            return ORIGIN.bracket()
+        return infinite_bracket(1) if (u := self.link(p)).infinite else self._divergence(y, u)
+
+    def loss(self, y: Real, t: Real) -> Bracket:
+        return ball_bracket(self.area(y, ORIGIN, t).neg(exact=True))
+
+    def _divergence(self, y: Real, u: Real) -> Bracket:
+        s = self.link(y)
+        if not s.infinite:
+            return _not_negative(self.area(y, u, s))
+        if self.tail(s.infinite).diverges:
+            return infinite_bracket(1)
+        start, rest = self.tail(s.infinite).beyond(u, lambda t: self.area(y, u, t))
+        return _not_negative(self.area(y, u, start), rest)
+
+    def area(self, y: Real, u: Real, s: Real) -> arb:
+        """∫ᵤˢ (y − a), for finite scores."""
+        way = s.compare(u)
+        lo, hi = (u, s) if way >= 0 else (s, u)
+        parts = [(piece, part) for piece in self.pieces if way and (part := _clipped(piece, lo, hi))]
+        is_far = any(float(b) - float(a) > _FAR and not piece.is_flat for piece, (a, b) in parts)
+
+        def total(use_primitives: bool) -> arb:
+            return way * sum((self._part(piece, y, *ends, use_primitives) for piece, ends in parts), arb(0))
+
+        found = accurately(lambda: total(is_far), precisions=PRECISIONS[:2])
+        if found.rel_accuracy_bits() < BITS:
+            has_primitives = all(self.primitive(piece) for piece, _ in parts)
+            second = accurately(
+                lambda: total(True), precisions=PRECISIONS[1 if has_primitives else 2 : 3 + has_primitives]
+            )
+            found = second if not found.is_finite() or second.rad() < found.rad() else found
+        return found
+
+    def _part(self, piece: Piece, y: Real, lo: Real, hi: Real, use_primitive: bool) -> arb:
+        a, b = lo.ball(), hi.ball()
+        if piece.is_flat:
+            level = Real(piece.core)
+            return (b - a) * (y.ball() - level.ball()) if y.compare(level) else arb(0)
+        if use_primitive and (primitive := self.primitive(piece)):
+            if (found := y.ball() * (b - a) - (primitive(b) - primitive(a))).is_finite():
+                return found
+        return integral(piece.formula, y.ball(), a, b) if ctx.prec <= PRECISIONS[2] else arb.nan()
+
+
+def _clipped(piece: Piece, lo: Real, hi: Real) -> tuple[Real, Real] | None:
+    if hi.compare(piece.lo) <= 0 or lo.compare(piece.hi) >= 0:
+        return None
+    return lo if lo.compare(piece.lo) > 0 else piece.lo, hi if hi.compare(piece.hi) < 0 else piece.hi
+
+
+def _not_negative(body: arb, rest: Interval | None = None) -> Bracket:
+    with precision(PRECISIONS[0]):
+        area = Interval.around(body) + rest if rest else Interval.around(body)
+        return area.max(Interval(arb(0), arb(0))).bracket("0" if area.hi.is_zero() else None)
+
+
+def solve(piece: Piece, r: Real) -> Real:
+    """The score at which a rising piece meets a level that lies strictly inside its range."""
+    if r.exact is None:
+        raise Unknown("the level has no closed form")
+    if piece.smooth:
+        with suppress(Unknown, NotDefined):
+            (found,) = [x for x in preimages(piece.core, r.exact) if x.compare(piece.lo) > 0 > x.compare(piece.hi)]
+            return found
+    guard, ends = piece.core - r.exact, {}
+    x = Fraction(0) if piece.lo.compare(0) < 0 < piece.hi.compare(0) else between(piece.lo, piece.hi)
+    for _ in range(_STEPS):
+        if not (side := Real.of(x).put_into(guard).compare(0)):
+            return Real.of(x)
+        ends[side] = x
+        if -side in ends:
+            return Real(T, Root(guard, ends[-1], ends[1]))
+        end = piece.end(-side)
+        if not end.infinite:
+            x = between(*[end, Real.of(x)][::side])
+        elif abs(x) < 2**4096:
+            x -= side * max(1, min(x * x, 2**64 * abs(x)))
+    raise Unknown("the activation was not seen to reach this level")

@@ -1,0 +1,60 @@
+"""What a user gives as an activation or a link, as a tree in t and in the declared parameters."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from verify.activation.reals import ABOVE_ALL, BELOW_ALL, Real, T
+from verify.errors import InputError
+from verify.formula.domain import Range, parse_range, parse_ranges
+from verify.formula.expand import expand
+from verify.formula.parse import parse_function
+from verify.formula.tree import Expr, substitute
+from verify.inequality.kernel.goals import Unknown
+from verify.inequality.kernel.points import NotDefined, value_at
+
+_USUAL = ("t", "x", "z")
+
+
+def read(source: object, parameters: Collection[str] = ()) -> Expr:
+    """A formula, a catalogue name or a SymPy expression, with its argument renamed t."""
+    if isinstance(source, str):
+        formula, argument = parse_function(source, parameters)
+    elif hasattr(source, "free_symbols"):
+        from verify.formula.symbolic import from_sympy
+
+        formula, argument = from_sympy(source), None
+    else:
+        raise InputError(f"an activation is a formula, a name or a SymPy expression, not {type(source).__name__}")
+    if formula.is_condition:
+        raise InputError("an activation is a number, not a condition")
+    if unused := sorted(set(parameters) - formula.variables):
+        raise InputError(f"the parameter {unused[0]} is not in the formula")
+    free = sorted(formula.variables - set(parameters), key=lambda name: (name != argument, name not in _USUAL, name))
+    if argument in parameters:
+        raise InputError(f"{argument} is the formula's argument, so it cannot be a parameter")
+    argument = argument or next(iter(free), "t")
+    if extra := [name for name in free if name != argument]:
+        raise InputError(
+            f"the formula has two variables, {argument} and {extra[0]}: "
+            f'give {extra[0]} a value, or a range with --param "{extra[0]} in (0,1]"'
+        )
+    return substitute(formula, {argument: T})
+
+
+def read_scores(on: object) -> tuple[Range, Real, Real]:
+    """A range of scores, `[-3,3]` or `t in [-3,3]`, with its two ends."""
+    if not isinstance(on, str):
+        raise InputError(f'a range of scores is text such as "[-3,3]", not {type(on).__name__}')
+    is_bare = on.strip()[:1] in "[({" or not any(mark in on for mark in ("in ", "∈", ":", "<", ">", "≤", "≥"))
+    scores, *others = [parse_range(on)] if is_bare else parse_ranges(on).values()
+    if others or scores.members or any(end and end.variables for end in (scores.lo, scores.hi)):
+        raise InputError(f"{on.strip()[:80]!r} is not one interval of scores, such as [-3,3]")
+    try:
+        lo = Real.of(value_at(expand(scores.lo), {})) if scores.lo else BELOW_ALL
+        hi = Real.of(value_at(expand(scores.hi), {})) if scores.hi else ABOVE_ALL
+        if lo.compare(hi) < 0:
+            return scores, lo, hi
+    except (NotDefined, Unknown):
+        raise InputError(f"an end of the range {scores} is undefined") from None
+    raise InputError(f"the range {scores} must hold more than one score")

@@ -1,0 +1,72 @@
+"""The area between an activation and a level that it reaches only in the limit. It gives f at the range's ends."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+from functools import cached_property
+
+from flint import arb
+
+from verify.activation.pieces import Piece
+from verify.activation.reals import BITS, PRECISIONS, Real, T, accurately, between, on_balls
+from verify.formula.domain import Range
+from verify.formula.interval import INFINITY, Interval, ball, fraction
+from verify.formula.rigorous import precision
+from verify.formula.tree import Expr, call, num, substitute
+from verify.inequality.kernel.goals import Unknown
+
+_DOUBLINGS = 700
+_POWERS = (Fraction(2), Fraction(5, 4))
+
+
+class Tail:
+    """The outermost piece on one side, whose limit there is finite."""
+
+    def __init__(self, piece: Piece, side: int) -> None:
+        level = piece.level(side)
+        if level is None or level.exact is None:
+            raise Unknown("the range's end is not known")
+        self.piece, self.side = piece, side
+        self.gap = side * (level.exact - piece.core)
+
+    @cached_property
+    def diverges(self) -> bool:
+        """Whether the gap is provably at least a multiple of 1/(t log t) in the end."""
+        distance = self.side * T
+        found = self.piece.limit(self.gap * distance * call("log", distance), self.side)
+        return found is not None and found.compare(0) > 0
+
+    def beyond(self, u: Real, area_to: Callable[[Real], arb]) -> tuple[Real, Interval]:
+        """A score past u, and an enclosure of the area that lies past that score."""
+        inner = self.piece.end(-self.side)
+        inner = u if self.side * u.compare(inner) > 0 else inner
+        start = max(1, self.side * between(*[inner, self.piece.end(self.side)][:: self.side]))
+        gap = substitute(self.gap, {"t": self.side * T})
+
+        def height(t: Fraction) -> arb:
+            return accurately(lambda: on_balls(gap)(ball(t)), bits=8)
+
+        negligible = area_to(Real.of(self.side * start)) * 2.0**-BITS
+        distance = Fraction(1)
+        for _ in range(_DOUBLINGS):
+            if height(start + distance) * ball(start + distance) < negligible:
+                break
+            distance *= 2
+        far = start + distance
+        return Real.of(self.side * far), _bounded(gap, far, height(far))
+
+
+def _bounded(gap: Expr, far: Fraction, height: arb) -> Interval:
+    """If gap ≤ K·(far/t)^k from `far` on, the area there is at most K·far/(k − 1)."""
+    from verify.inequality.decide import decide
+    from verify.inequality.statement import Inequality
+
+    with precision(8):
+        ceiling = fraction((4 * height).upper(), 1)
+    for k in _POWERS if ceiling else ():
+        claim = Inequality.of(gap * (T / far) ** k, "<=", num(ceiling), {"t": Range(num(far), None)})
+        if decide(claim).status == "proved":
+            with precision(PRECISIONS[0]):
+                return Interval.between(0, ceiling * far / (k - 1))
+    return Interval(arb(0), INFINITY)
