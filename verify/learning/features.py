@@ -1,0 +1,143 @@
+"""The passes over a feature matrix that a fit makes: Xw, Xᵀz and one Gram matrix, with no copy of X."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from verify.learning.arrays import Array, require_finite
+
+BLOCK_CELLS = 2**18
+"""Small enough that a block is still in the cache when it is used a second time."""
+PILOT_ROWS = 2000
+NULL_EIGENVALUE = 1e-13
+
+
+class Features:
+    """Features as they are given."""
+
+    def __init__(self, x: Array, mass: Array) -> None:
+        self.x, self.mass = x, mass
+
+    def scores(self, w: Array) -> Array:
+        return np.asarray(self.x @ w)
+
+    def correlation(self, z: Array) -> Array:
+        return np.asarray(z @ self.x)
+
+    def rows(self, index: Array | slice) -> Array:
+        return self.x[index]
+
+    @cached_property
+    def spectrum(self) -> tuple[Array, Array]:
+        """The non-zero eigenvalues of E xxᵀ, and their eigenvectors as columns."""
+        weighted = self.rows(slice(None)) * np.sqrt(self.mass)[:, None]
+        _, singular, directions = np.linalg.svd(weighted, full_matrices=False)
+        kept = singular > NULL_EIGENVALUE * singular[0]
+        return singular[kept] ** 2, directions[kept].T
+
+    def least_squares(self, correlation: Array) -> Array:
+        """The w whose scores best fit a residual z, from E[xz]."""
+        eigenvalues, directions = self.spectrum
+        return np.asarray(directions @ (correlation @ directions / eigenvalues))
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """The map from x to ((x − mean)/deviation, 1), kept apart from the data so that a model can store it."""
+
+    shift: Array | None
+    unit: Array | None
+    """Where a column's offset or size would cost digits, each block first becomes (x − shift)/unit."""
+    mean: Array
+    factor: Array
+    """1/deviation, and 0 for a constant column."""
+
+    def scores(self, x: Array, w: Array) -> Array:
+        weights = w[:-1] * self.factor
+        scores = np.empty(len(x))
+        for rows, block in _blocks(x, self.shift, self.unit, whole=True):
+            np.matmul(block, weights, out=scores[rows])
+        scores += w[-1] - self.mean @ weights
+        return scores
+
+    def correlation(self, x: Array, z: Array) -> Array:
+        total = z.sum()
+        raw = sum(z[rows] @ block for rows, block in _blocks(x, self.shift, self.unit, whole=True))
+        return np.append((raw - total * self.mean) * self.factor, total)
+
+    def apply(self, x: Array) -> Array:
+        standard = np.ones((len(x), x.shape[1] + 1))
+        for rows, block in _blocks(x, self.shift, self.unit):
+            standard[rows, :-1] = (block - self.mean) * self.factor
+        return standard
+
+
+class Standardised(Features):
+    """Features with mean 0 and variance 1, then a constant 1, so that no result depends on a column's units."""
+
+    def __init__(self, x: Array, mass: Array) -> None:
+        super().__init__(x, mass)
+        pilot = x[:: max(1, len(x) // PILOT_ROWS)].astype(np.float64)
+        with np.errstate(all="ignore"):
+            spread, size = np.ptp(pilot, axis=0), np.abs(pilot).max(axis=0)
+            tame = (size == 0) | (spread > 1e-2 * size) & (size > 1e-100) & (size < 1e100)
+            # Subtracting one of its own values makes a constant column exactly zero.
+            origin = x[np.argmax(mass)].astype(np.float64)
+            shift, unit = (None, None) if tame.all() else (origin, np.where(size > 0, size, 1))
+            mean, second = _moments(x, mass, shift, unit)
+            if not np.isfinite(second).all():
+                require_finite("X", x)
+                shift, unit = origin, np.maximum(np.maximum(x.max(axis=0), -x.min(axis=0)), 1e-300)
+                mean, second = _moments(x, mass, shift, unit)
+        squares = np.diag(second) if second.ndim == 2 else second
+        variance = squares - mean**2
+        varies = variance > NULL_EIGENVALUE * squares
+        factor = varies / np.sqrt(np.where(varies, variance, 1))
+        self.scaling = Scaling(shift, unit, mean, factor)
+        if second.ndim == 2:
+            gram = np.eye(len(mean) + 1)
+            gram[:-1, :-1] = (second - np.outer(mean, mean)) * factor * factor[:, None]
+            eigenvalues, directions = np.linalg.eigh(gram)
+            kept = eigenvalues > 1e3 * NULL_EIGENVALUE * eigenvalues[-1]
+            self.spectrum = eigenvalues[kept], directions[:, kept]
+
+    def scores(self, w: Array) -> Array:
+        return self.scaling.scores(self.x, w)
+
+    def correlation(self, z: Array) -> Array:
+        return self.scaling.correlation(self.x, z)
+
+    def rows(self, index: Array | slice) -> Array:
+        return self.scaling.apply(self.x[index])
+
+
+def _blocks(x: Array, shift: Array | None, unit: Array | None, *, whole: bool = False) -> Iterator[tuple[slice, Array]]:
+    """Blocks of rows, as floats. With `whole`, a matrix that needs no conversion is one block."""
+    ready = shift is None and x.dtype == np.float64 and x.flags.forc
+    height = len(x) if whole and ready else max(256, BLOCK_CELLS // x.shape[1])
+    for start in range(0, len(x), height):
+        rows = slice(start, start + height)
+        block = x[rows].astype(np.float64, copy=False)
+        if shift is not None:
+            block = block - shift
+            block /= unit
+        yield rows, block
+
+
+def _moments(x: Array, mass: Array, shift: Array | None, unit: Array | None) -> tuple[Array, Array]:
+    """E x and E xxᵀ; only the diagonal of the latter where there are more columns than rows."""
+    wide, uniform = x.shape[1] > len(x), mass.min() == mass.max()
+    mean, second = np.zeros(x.shape[1]), np.zeros(x.shape[1] if wide else (x.shape[1],) * 2)
+    for rows, block in _blocks(x, shift, unit):
+        mean += mass[rows] @ block
+        if wide:
+            second += mass[rows] @ block**2
+        elif uniform:
+            second += mass[0] * (block.T @ block)
+        else:
+            second += (block.T * mass[rows]) @ block
+    return mean, second

@@ -1,0 +1,80 @@
+"""Ridge logistic regression that sets its own penalty: the start of a fit to data."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from verify.learning.arrays import Array
+from verify.learning.features import Standardised
+
+MIN_ROWS = 10_000
+ROWS_PER_WEIGHT = 200
+"""A start needs no more rows than this: the loop that follows sees them all."""
+PENALTIES = (1e-2, 1e6)
+EVIDENCE_SHARE = 0.5
+"""The evidence's own penalty leaves the mode underconfident where the classes nearly separate."""
+
+
+def sigmoid(t: Array) -> Array:
+    """In one new array, since it runs on every row."""
+    p = np.negative(t)
+    with np.errstate(over="ignore"):
+        np.exp(p, out=p)
+    p += 1
+    return np.asarray(np.reciprocal(p, out=p))
+
+
+def logistic_weights(features: Standardised, y: Array, seed: int) -> Array:
+    """Newton's method, with the penalty set at each step by MacKay's update for the Laplace evidence."""
+    directions = features.spectrum[1]
+    wanted = max(MIN_ROWS, ROWS_PER_WEIGHT * directions.shape[1])
+    rows, mass = _subsample(y, features.mass, wanted, seed)
+    x, y = features.rows(rows), y[rows]
+    count = mass * mass.sum() / (mass @ mass)
+    wide = x.shape[1] > len(x)
+    if wide:
+        # The penalty is the same in every rotation, so the span of the rows is enough.
+        directions = np.linalg.svd(x[:, :-1], full_matrices=False)[2].T
+        x = np.column_stack([x[:, :-1] @ directions, x[:, -1]])
+
+    w, penalty = np.zeros(x.shape[1]), np.ones(x.shape[1])
+    penalty[-1] = PENALTIES[0]
+    t = x @ w
+
+    def objective(w: Array, t: Array) -> float:
+        return float(count @ (np.maximum(t, 0) + np.log1p(np.exp(-abs(t))) - y * t) + penalty @ w**2 / 2)
+
+    for _ in range(50):
+        p = sigmoid(t)
+        root = x * np.sqrt(count * p * (1 - p))[:, None]
+        covariance = np.linalg.inv(root.T @ root + np.diag(penalty))
+        gradient = (count * (y - p)) @ x - penalty * w
+        step = covariance @ gradient
+        gain, before = gradient @ step, objective(w, t)
+        while objective(w + step, t := x @ (w + step)) > before + 1e-9 * abs(before):
+            step /= 2
+        w += step
+        determined = len(w) - 1 - penalty[0] * np.trace(covariance[:-1, :-1])
+        # Labels between 0 and 1 are less noisy than coins with the same means, and so earn a smaller penalty.
+        dispersion = 1 - (count @ (y * (1 - y))) / max(count @ (y * (1 - y) + (y - p) ** 2), 1e-300)
+        proposed = np.clip(EVIDENCE_SHARE * dispersion * determined / max(w[:-1] @ w[:-1], 1e-300), *PENALTIES)
+        # A step of less than a standard error leaves an error that is a small part of one.
+        if gain < 1 and abs(proposed / penalty[0] - 1) * (len(w) - 1 - determined) < 0.05 * max(determined, 1):
+            break
+        penalty[:-1] = proposed
+    return np.append(directions @ w[:-1], w[-1]) if wide else w
+
+
+def _subsample(y: Array, mass: Array, wanted: int, seed: int) -> tuple[Array, Array]:
+    """About `wanted` rows, reweighted. Half go to each side of the mean label, so that a rare class is kept."""
+    if len(y) <= 2 * wanted:
+        return np.arange(len(y)), mass
+    high = y > mass @ y
+    rng, rows, weights = np.random.default_rng(seed), [], []
+    for side in (np.flatnonzero(high), np.flatnonzero(~high)):
+        taken = side if 2 * len(side) <= wanted else np.sort(rng.choice(side, wanted // 2, replace=False))
+        rows.append(taken)
+        weights.append(mass[taken] * len(side) / max(len(taken), 1))
+    if not any(part.any() for part in weights):
+        return np.flatnonzero(mass), mass[mass > 0]
+    return np.concatenate(rows), np.concatenate(weights)

@@ -1,0 +1,187 @@
+"""opt, the least error in a class of generalised linear or single-index models, as a bracket."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from verify.errors import InputError
+from verify.evidence import Bracket
+from verify.learning.arrays import ROUNDING, Array, require_positive
+from verify.learning.ball import Search, descend, in_blocks, into_ball, patches
+from verify.learning.distribution import Distribution
+from verify.learning.pair import NumericPair
+
+WORK = 30_000_000
+"""Boxes × atoms for one search. It counts work and not time, so that a bracket does not depend on the machine."""
+NEGLIGIBLE = 1e-9
+
+
+@dataclass(frozen=True)
+class Optimum:
+    value: Bracket
+    w: Array
+    predictions: Array
+    """The weights of the model that gives the upper end, and its value at each atom."""
+
+
+def optimum(
+    distribution: Distribution,
+    norm_bound: float,
+    pair: NumericPair | None = None,
+    *,
+    error: Literal["squared", "absolute"] = "squared",
+    tolerance: float = 0.02,
+    work: int = WORK,
+) -> Optimum:
+    """The least error of u(w·x) over ‖w‖ ≤ B, where u is the pair's activation or, with no pair, any
+    non-decreasing 1-Lipschitz function.
+
+    The search stops when the ends are within `tolerance` of each other, relatively, or after `work`; the bracket is
+    valid either way. The upper end is a fitted model's error, and the lower comes from branch and bound over w.
+    """
+    require_positive(norm_bound=norm_bound, tolerance=tolerance)
+    if error not in ("squared", "absolute"):
+        raise InputError(f'error must be "squared" or "absolute", not {error!r}')
+    problem = _Problem(distribution, norm_bound, pair, absolute=error == "absolute")
+
+    def close_enough(upper: float) -> float:
+        return min(upper / (1 + 0.99 * tolerance), upper - 0.99 * NEGLIGIBLE)
+
+    fitted = np.array([descend(problem.error_and_gradient, start, norm_bound, 60) for start in problem.starts()])
+    errors = problem.errors(fitted)
+    lower, upper, w = problem.floor, float(errors.min()), fitted[np.argmin(errors)]
+    if lower < close_enough(upper):
+        search = Search(problem.errors, problem.lower_bounds, problem.deviations, norm_bound, on_sphere=pair is None)
+        lower, upper, w = search.run(w, close_enough, work // max(len(problem.y), 50))
+        lower = max(lower, problem.floor)
+    if lower < close_enough(upper):
+        lower = max(lower, problem.noise + problem.inversions())
+    slack = ROUNDING * upper + ROUNDING * math.sqrt(upper) + (ROUNDING if problem.absolute else ROUNDING**2)
+    value = Bracket.between(max(min(lower, upper) - slack, 0.0), upper + slack, basis="floating-point")
+    return Optimum(value, problem.axes @ w, problem.predictions(w)[problem.of_atom])
+
+
+class _Problem:
+    """The error as a function of w, in the principal axes of x."""
+
+    def __init__(self, distribution: Distribution, radius: float, pair: NumericPair | None, *, absolute: bool) -> None:
+        self.radius, self.pair, self.absolute = radius, pair, absolute
+        atoms = distribution if absolute else distribution.points
+        x, self.y, self.mass = atoms.x, atoms.y, atoms.mass
+        self.of_atom = np.arange(len(self.y)) if absolute else distribution.points.of_atom
+        self.noise = 0.0 if absolute else float(distribution.noise)
+        # Labels lie in [0,1], so |y − p| ≥ (y − p)² for the best p.
+        self.floor = float(distribution.noise)
+        if pair is None:
+            x = x - self.mass @ x  # The link absorbs a shift.
+        _, deviations, axes = np.linalg.svd(x * np.sqrt(self.mass)[:, None], full_matrices=False)
+        kept = max(1, int((deviations > 1e-14 * deviations[0]).sum()))
+        self.deviations, self.axes = deviations[:kept], axes[:kept].T
+        self.x = x @ self.axes
+
+    def starts(self) -> list[Array]:
+        covariance = (self.mass * (self.y - self.mass @ self.y)) @ self.x
+        slope = covariance / np.maximum(self.deviations**2, 1e-200)
+        stretched = [into_ball(w, self.radius, onto_sphere=True) for w in (slope, covariance)]
+        return stretched if self.pair is None else [*stretched, slope, 0 * slope]
+
+    def predictions(self, w: Array) -> Array:
+        if self.pair is not None:
+            return np.asarray(self.pair.activation(self.x @ w))
+        order, fit = self._fit_links(w[None])
+        return np.asarray(fit[0][np.argsort(order[0])])
+
+    def errors(self, ws: Array) -> Array:
+        def block(ws: Array) -> Array:
+            if self.pair is not None:
+                return np.asarray(self._cost(self.y - self.pair.activation(ws @ self.x.T)) @ self.mass)
+            order, fit = self._fit_links(ws)
+            return np.asarray(np.einsum("ij,ij->i", self._cost(self.y[order] - fit), self.mass[order]))
+
+        return self.noise + in_blocks(block, len(self.y), ws)
+
+    def error_and_gradient(self, w: Array) -> tuple[float, Array]:
+        t, residual = self.x @ w, self.y - self.predictions(w)
+        pull = self.mass * (np.sign(residual) if self.absolute else 2 * residual)
+        if self.pair is not None:
+            gradient = -(pull * (self.pair.activation(t + 1e-6) - self.pair.activation(t - 1e-6)) / 2e-6) @ self.x
+        else:
+            # The multiplier of each Lipschitz constraint is the pull of the points above it.
+            order = np.argsort(-t)
+            gradient = np.maximum(np.cumsum(pull[order])[:-1], 0) @ np.diff(self.x[order], axis=0)
+        return self.noise + float(self.mass @ self._cost(residual)), gradient
+
+    def lower_bounds(self, centres: Array, half: Array) -> Array:
+        if self.pair is None:
+            middles, moves, bulge = patches(centres, half)
+            # Within a patch the scores, and so the predictions, move by at most `reach` in the error's own norm.
+            if self.absolute:
+                moved = in_blocks(lambda moves: abs(moves @ self.x.T) @ self.mass, moves[0].size * len(self.y), moves)
+            else:
+                moved = np.linalg.norm(moves * self.deviations, axis=2)
+            reach = self.radius * (moved.max(axis=1) + bulge * self.deviations[0])
+            excess = np.maximum(self.errors(self.radius * middles) - self.noise, 0)
+            return self.noise + self._cost(np.maximum((excess if self.absolute else np.sqrt(excess)) - reach, 0))
+        activation, sizes = self.pair.activation, abs(self.x.T)
+
+        def block(centres: Array, half: Array) -> Array:
+            # The activation is monotone, so each prediction lies between its values at two scores.
+            t, sway = centres @ self.x.T, half @ sizes
+            miss = np.maximum(activation(t - sway) - self.y, self.y - activation(t + sway))
+            return np.asarray(self._cost(np.fmax(miss, 0)) @ self.mass)
+
+        return self.noise + in_blocks(block, len(self.y), centres, half)
+
+    def inversions(self, most: int = 200) -> float:
+        """A lower bound in any dimension, from disjoint groups of points that no w puts in order.
+
+        Where the hulls of some high-labelled and some low-labelled points meet, every w scores a high one no higher
+        than a low one, and a monotone function must err on that pair.
+        """
+        from scipy.optimize import nnls
+
+        slope = self.radius * (1.0 if self.pair is None else float(self.pair.beta))
+        middle, spread = self.mass @ self.y, math.sqrt(self.mass @ (self.y - self.mass @ self.y) ** 2)
+        high, low = self.y > middle + spread / 20, self.y < middle - spread / 20
+        side = np.where(high, 1.0, -1.0)
+        system = np.vstack([(self.x / np.maximum(self.deviations, 1e-200)).T * side, high, low])
+        target = np.r_[np.zeros(self.x.shape[1]), 1.0, 1.0]
+        free, total = np.flatnonzero(high | low), 0.0
+        free = free[np.argsort(-self.mass[free], kind="stable")]
+        for _ in range(min(most, WORK // 200 // len(target) ** 2)):
+            pool = free[:2000]
+            if not (high[pool].any() and low[pool].any()):
+                break
+            try:
+                weights = nnls(system[:, pool], target)[0]
+            except RuntimeError:  # It ran out of iterations; the groups so far still count.
+                break
+            group, weights = pool[weights > 0], weights[weights > 0]
+            up = high[group]
+            if up.all() or not up.any():
+                break
+            centres = [np.average(self.x[group[part]], axis=0, weights=weights[part]) for part in (up, ~up)]
+            apart = float(np.linalg.norm(centres[0] - centres[1]))
+            gap = self.y[group[up]].min() - self.y[group[~up]].max() - slope * apart
+            if not gap > 0:
+                break
+            a, b = self.mass[group[up]].min(), self.mass[group[~up]].min()
+            total += min(a, b) * gap if self.absolute else a * b / (a + b) * gap**2
+            free = free[~np.isin(free, group)]
+        return total
+
+    def _cost(self, residual: Array) -> Array:
+        return abs(residual) if self.absolute else residual**2
+
+    def _fit_links(self, ws: Array) -> tuple[Array, Array]:
+        """For each w, the order of the scores and the best link's values in that order."""
+        from verify.learning.isotonic import lipschitz_isotonic
+
+        t = ws @ self.x.T
+        order = np.argsort(t, axis=1)
+        t = np.take_along_axis(t, order, axis=1)
+        return order, lipschitz_isotonic(t, self.y[order], self.mass[order], absolute=self.absolute)

@@ -1,0 +1,133 @@
+"""An activation with its potential and link, as fast functions of arrays."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from verify.errors import InputError
+from verify.learning.arrays import Array, exactly
+
+if TYPE_CHECKING:
+    from verify.activation import Activation
+
+Function = Callable[[Any], Any]
+
+
+@dataclass(frozen=True)
+class NumericPair:
+    """A non-decreasing activation g′ with slopes in [alpha, beta], its potential g and its link f′.
+
+    An experiment may need thousands of these, so they are built with no symbolic work.
+    """
+
+    name: str
+    activation: Function
+    potential: Function
+    link: Function
+    alpha: float
+    beta: float
+    link_alpha: float
+    """The link is [1/beta, 1/link_alpha] bi-Lipschitz. It differs from alpha where g′ has a flat end, as ReLU has."""
+    exact: Callable[[], NumericPair] | None = None
+    """The same pair in Fractions, where there is one."""
+
+    def loss(self, y: Any, t: Any) -> Any:
+        """The matching loss g(t) − yt."""
+        return self.potential(t) - y * t
+
+    def tilted(self, a: float) -> NumericPair:
+        """The bi-Lipschitz activation g′(t) + at, for a > 0."""
+
+        def activation(t: Any) -> Any:
+            return self.activation(t) + a * t
+
+        def link(r: Any) -> Any:
+            reach = abs(r - activation(np.zeros(1))) / a
+            low, high = -reach, reach
+            for _ in range(80):
+                middle = (low + high) / 2
+                below = activation(middle) < r
+                low, high = np.where(below, middle, low), np.where(below, high, middle)
+            return high
+
+        def potential(t: Any) -> Any:
+            return self.potential(t) + a * t**2 / 2
+
+        alpha = self.alpha + a
+        return NumericPair(f"{self.name} + {a:.3g}·t", activation, potential, link, alpha, self.beta + a, alpha)
+
+    @classmethod
+    def of(cls, activation: Activation) -> NumericPair:
+        """The pair of an activation that is known to be continuous and non-decreasing."""
+        for name, holds in (("continuous", activation.continuous), ("non-decreasing", activation.monotone)):
+            if not holds:
+                raise InputError(f"the activation {activation.reading} is not {'known to be ' * (holds is None)}{name}")
+        floats, alpha = activation.numpy, max(float(activation.alpha.lo), 0.0)
+        beta, link_alpha = float(activation.lipschitz.hi), alpha
+        return cls(activation.reading, floats.activation, floats.potential, floats.link, alpha, beta, link_alpha)
+
+    @classmethod
+    def sigmoid(cls) -> NumericPair:
+        from scipy.special import expit, logit
+
+        return cls("sigmoid", expit, lambda t: np.logaddexp(0, t) - math.log(2), logit, 0.0, 0.25, 0.0)
+
+    @classmethod
+    def through(
+        cls, knots: Sequence[tuple[Any, Any]], slopes: tuple[Any, Any] = (0, 0), *, name: str = ""
+    ) -> NumericPair:
+        """The piecewise-linear activation through the knots (t, g′(t)), with the given slopes beyond both ends."""
+        return _piecewise_linear(np.array(knots, dtype=object), np.array(slopes, dtype=object), name, exact=False)
+
+
+def _piecewise_linear(knots: Array, outer: Array, name: str, *, exact: bool) -> NumericPair:
+    ts, values = (exactly(knots) if exact else knots.astype(np.float64)).T
+    ends = exactly(outer) if exact else outer.astype(np.float64)
+    widths = np.diff(ts)
+    if (widths <= 0).any() or (np.diff(values) < 0).any() or (ends < 0).any():
+        raise InputError("the knots must have increasing scores and non-decreasing values")
+    slopes = np.concatenate([ends[:1], np.diff(values) / widths, ends[1:]])
+    areas = np.cumsum(np.concatenate([0 * ts[:1], widths * (values[1:] + values[:-1]) / 2]))
+
+    def piece(t: Any) -> tuple[Any, Any, Any]:
+        index = np.searchsorted(ts, t)
+        knot = np.maximum(index - 1, 0)
+        return knot, t - ts[knot], slopes[index]
+
+    def activation(t: Any) -> Any:
+        if not exact:
+            inside = np.interp(t, ts, values)
+            return inside + ends[0] * np.minimum(t - ts[0], 0) + ends[1] * np.maximum(t - ts[-1], 0)
+        knot, offset, slope = piece(t)
+        return values[knot] + slope * offset
+
+    def area(t: Any) -> Any:
+        knot, offset, slope = piece(t)
+        return areas[knot] + offset * (values[knot] + slope * offset / 2)
+
+    def preimage(r: Any, side: Any) -> Any:
+        index = np.searchsorted(values, r, side=side)
+        knot, flat = np.maximum(index - 1, 0), slopes[index] == 0
+        inside = ts[knot] + (r - values[knot]) / np.where(flat, 1, slopes[index])
+        return np.where(flat, np.where(index == 0, -math.inf, math.inf), inside)
+
+    def link(r: Any) -> Any:
+        # On a flat piece the link is an interval: take its point nearest to 0.
+        return np.minimum(np.maximum(preimage(r, "left"), 0), preimage(r, "right"))
+
+    origin = area(0 * ts[0])
+    return NumericPair(
+        name or "through " + ", ".join(f"({float(t):.3g}, {float(v):.3g})" for t, v in knots),
+        activation,
+        lambda t: area(t) - origin,
+        link,
+        slopes.min(),
+        slopes.max(),
+        min(np.trim_zeros(list(slopes)), default=0),
+        lambda: _piecewise_linear(knots, outer, name, exact=True),
+    )
