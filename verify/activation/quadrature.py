@@ -42,8 +42,9 @@ class _Analytic(Arithmetic[acb]):
             return z.log(analytic=True) if function == "log" else (args[1] * z.log(analytic=True)).exp()
         if function in ("atan", "asinh") and z.real.contains(0) and not abs(z.imag) < 1:
             raise NoValue("the ball meets a branch cut")
-        if function == "asinh" and z.real < 0:
-            return -(-z).asinh()
+        if function == "asinh" and abs(z.real) > 2:  # This form has no cancellation, on either side.
+            way = 1 if z.real > 0 else -1
+            return way * self.apply("log", way * z * (1 + (1 + (1 / z) ** 2).sqrt(analytic=True)))
         if function == "logaddexp":
             low, high = sorted(args, key=lambda w: w.real.mid())
             return high + self.apply("log", 1 + (low - high).exp())

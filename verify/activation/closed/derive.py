@@ -1,0 +1,145 @@
+"""From an activation's pieces to g, the matching loss, f′, f and D."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import chain, pairwise
+
+import sympy
+from flint import arb
+
+from verify.activation.closed.antiderivative import NoRule, antiderivative
+from verify.activation.closed.balls import Term, agree, ball_of
+from verify.activation.closed.cases import Row, Rows, Where, finished
+from verify.activation.closed.conjugate import Branch, bregman_rows, conjugate_rows, link_rows, value_at
+from verify.activation.closed.identities import Judge, Point, scores_in
+from verify.activation.closed.inverse import Solution, solutions
+from verify.activation.closed.symbols import R, T, Y
+from verify.activation.closed.tidy import shorter, with_real_logarithms
+from verify.activation.forms import Forms, Problem
+from verify.activation.pieces import Piece
+from verify.activation.reals import Function, Real
+from verify.activation.zeros import vanishes
+from verify.errors import InputError
+from verify.formula.domain import Span
+from verify.formula.expand import expand
+from verify.formula.interval import ball
+from verify.formula.rigorous import precision
+from verify.formula.symbolic import from_sympy, to_sympy
+from verify.inequality.kernel.goals import Box
+
+_BITS = 512
+_SYMPY_FAILURES = (NotImplementedError, ValueError, TypeError, ArithmeticError, sympy.polys.BasePolynomialError)
+
+
+def derive(problem: Problem, patient: bool) -> Forms:
+    ends = [end for piece in problem.pieces for end in (piece.lo, piece.hi)]
+    if any(end.root for end in ends) or not all(piece.smooth for piece in problem.pieces):
+        return Forms()
+    with precision(_BITS):
+        return _Derivation(problem, patient).forms()
+
+
+class _Derivation:
+    def __init__(self, problem: Problem, patient: bool) -> None:
+        self.problem, self.patient = problem, patient
+        spans = {name: found.hull(name)[0] for name, found in problem.parameters.items()}
+        self.symbols = {"t": T}
+        for name, span in spans.items():
+            positive = span.lo is not None and span.lo >= 0 and not span.holds(0 * span.lo)
+            self.symbols[name] = sympy.Symbol(name, **{"positive" if positive else "real": True})
+        box = Box({name: Span(span.lo, span.hi) for name, span in spans.items()})
+        self.judges = [Judge(member, self.symbols, box) for member in problem.members]
+        self.judge = self.judges[0]
+        self.terms = [to_sympy(piece.formula, self.symbols) for piece in problem.pieces]
+        self.ends = [self.term(problem.pieces[0].lo), *[self.term(piece.hi) for piece in problem.pieces]]
+
+    def term(self, x: Real) -> Term:
+        return x.infinite * sympy.oo if x.infinite else to_sympy(x.expr, self.symbols)
+
+    def kept(self, rows: Rows | None, check: Callable[[Judge, Rows], Iterator[tuple[arb, arb]]]) -> Rows | None:
+        return rows if rows and all(judge.passes(check(judge, rows)) for judge in self.judges) else None
+
+    def forms(self) -> Forms:
+        g = link = f = d = None
+        with suppress(NoRule, *_SYMPY_FAILURES):
+            g = self.kept(self.potential_rows(), Judge.potential)
+        with suppress(NoRule, *_SYMPY_FAILURES):
+            if branches := self.problem.monotone and self.branches(g):
+                link = self.kept(link_rows(branches, self.judge), Judge.link)
+                if g and link:
+                    f = self.kept(conjugate_rows(branches, self.judge), lambda judge, f: judge.conjugate(f, g))
+                if g and link and f:
+                    rows = bregman_rows(f, link, self.judge)
+                    d = self.kept(rows, lambda judge, d: judge.bregman(d, g))
+        loss = g and [Row(row.value - Y * T, row.where) for row in g]
+        shown = [finished(rows) if rows else None for rows in (g, loss, link, f, d)]
+        return Forms(*shown, checks=sum(judge.checks for judge in self.judges))
+
+    def potential_rows(self) -> Rows:
+        """Each piece's antiderivative, with the constants that make g continuous and g(0) = 0."""
+        parts = []
+        for term, points in zip(self.terms, self.judge.points, strict=True):
+            parts.append(with_real_logarithms(antiderivative(term, T, self.patient), self.judge.at({T: points[0].t})))
+        home = next(i for i, end in enumerate(self.ends[1:]) if not ball_of(end, self.judge.parameters) < 0)
+        parts[home] -= value_at(parts[home], sympy.S.Zero)
+        for i, inner in (*[(i, i - 1) for i in range(home + 1, len(parts))], *[(i, i + 1) for i in range(home)][::-1]):
+            joint = self.ends[max(i, inner)]
+            parts[i] += value_at(parts[inner], joint) - value_at(parts[i], joint)
+        rows = []
+        for part, (lo, hi), points in zip(parts, pairwise(self.ends), self.judge.points, strict=True):
+            rows.append(Row(self.shortest(part, T, points, lambda point: point.t), (Where(T, lo, hi, hi_closed=True),)))
+        return rows
+
+    def shortest(self, term: Term, variable: Term, points: Sequence[Point], value: Callable[[Point], arb]) -> Term:
+        places = [self.judge.at({variable: value(point)}) for point in points]
+        return shorter(term, places, (variable,))
+
+    def branches(self, g: Rows | None) -> list[Branch] | None:
+        """The link and the conjugate between each two neighbouring levels."""
+        if any(level is None or level.root for levels in self.problem.levels for level in levels):
+            return None
+        levels = [[self.term(level) for level in pair if level is not None] for pair in self.problem.levels]
+        found = []
+        for i, (term, points) in enumerate(zip(self.terms, self.judge.points, strict=True)):
+            potential, (lo, hi) = g[i].value if g else sympy.S.Zero, self.ends[i : i + 2]
+            if i and ball_of(levels[i][0] - levels[i - 1][1], self.judge.parameters) > 0:
+                found.append(
+                    Branch(levels[i - 1][1], levels[i][0], lo, lo, lo, R * lo - value_at(potential, lo), potential)
+                )
+            if not points[0].is_rising:
+                continue
+            if (solution := self.inverse(term, points)) is None:
+                return None
+            at_level = partial(self.shortest, variable=R, points=points, value=lambda point: point.r)
+            conjugate = at_level(R * solution[T] - potential.xreplace(solution)) if g else potential
+            found.append(Branch(*levels[i], lo, hi, at_level(solution[T]), conjugate, potential))
+        return found
+
+    def inverse(self, term: Term, points: Sequence[Point]) -> Solution | None:
+        def by_sympy() -> Iterator[Solution]:
+            yield from ({T: root} for root in sympy.solve(term - R, T, check=False, simplify=False))
+
+        for solution in chain(solutions(term, R, T), by_sympy() if self.patient else ()):
+            if all(agree(t, ball_of(solution[T], self.judge.at({R: r}))) for t, r, _ in points):
+                return solution
+        return None
+
+
+def proved_primitive(piece: Piece) -> Function | None:
+    """The antiderivative is real at a point of the piece, and its derivative there is the piece, exactly."""
+    if not piece.smooth or piece.lo.root or piece.hi.root:
+        return None
+    with suppress(NoRule, InputError, *_SYMPY_FAILURES), precision(_BITS):
+        found = antiderivative(to_sympy(piece.formula, {"t": T}), T)
+        found = with_real_logarithms(found, {T: ball(scores_in(piece)[0])})
+        slope = expand(from_sympy(found.diff(T)))
+        if vanishes(slope - piece.core, piece.lo, piece.hi):
+            return partial(_primitive_at, found)
+    return None
+
+
+def _primitive_at(term: Term, t: arb) -> arb:
+    return ball_of(term, {T: t})

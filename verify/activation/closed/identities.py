@@ -1,0 +1,106 @@
+"""The checks that a closed form must pass, in Arb, against values that no closed form had a part in."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from functools import cached_property
+from typing import NamedTuple
+
+from flint import arb
+
+from verify.activation.closed.balls import Term, Values, agree
+from verify.activation.closed.cases import Rows, value_of
+from verify.activation.closed.symbols import P, R, T, Y
+from verify.activation.forms import Member
+from verify.activation.pieces import Piece
+from verify.activation.reals import ORIGIN, Real, between, on_balls
+from verify.formula.interval import ball
+from verify.inequality.kernel.goals import Box
+
+_SHARES = [Fraction(k, 1009) for k in (439, 811, 173, 3, 1006, 601, 307)]
+_DISTANCES = [Fraction(k, 101) for k in (71, 233, 7, 467, 131, 907, 2003)]
+
+
+def scores_in(piece: Piece) -> list[Fraction]:
+    """Unremarkable points, spread from the piece's middle out to its ends, the most central first."""
+    if piece.lo.infinite and piece.hi.infinite:
+        return [way * d for d in _DISTANCES for way in (1, -1)]
+    if piece.lo.infinite or piece.hi.infinite:
+        end, way = (piece.hi, -1) if piece.lo.infinite else (piece.lo, 1)
+        return [
+            between(*[Real.of(end.expr + way * d * k) for k in (1, Fraction(1001, 1000))][::way]) for d in _DISTANCES
+        ]
+    width = piece.hi.expr - piece.lo.expr
+    return [between(*[Real.of(piece.lo.expr + width * (s + k)) for k in (0, Fraction(1, 4001))]) for s in _SHARES]
+
+
+class Point(NamedTuple):
+    """A point of the graph."""
+
+    t: arb
+    r: arb
+    is_rising: bool
+
+
+class Judge:
+    """One activation, with the points of its graph at which the identities are checked."""
+
+    def __init__(self, member: Member, symbols: Mapping[str, Term], box: Box) -> None:
+        """`box` holds the ranges of a family's parameters."""
+        self.pair, self.symbols, self.box, self.checks = member.pair, symbols, box, 0
+        self.parameters: Values = {symbols[name]: ball(value) for name, value in member.values.items()}
+
+    @cached_property
+    def points(self) -> list[list[Point]]:
+        """For each piece. Far in a tail, where the level says too little of the score, a point is left out."""
+        found = []
+        for piece in self.pair.pieces:
+            value, points = on_balls(piece.core), []
+            for t in map(ball, scores_in(piece)):
+                r = value(t)
+                if piece.is_flat or abs(value(t + 2.0**-40) - r) > (abs(r) + 1) * 2.0**-200 or not points:
+                    points.append(Point(t, r, not piece.is_flat))
+            found.append(points)
+        return found
+
+    def at(self, values: Values) -> Values:
+        return {**self.parameters, **values}
+
+    def passes(self, pairs: Iterator[tuple[arb, arb]]) -> bool:
+        results = [agree(*pair) for pair in pairs]
+        self.checks += len(results) * all(results)
+        return all(results)
+
+    def potential(self, g: Rows) -> Iterator[tuple[arb, arb]]:
+        """g is the integral at a point of each piece, and its slope is the activation at every point."""
+        step = arb(2) ** -128
+        for piece, points in zip(self.pair.pieces, self.points, strict=True):
+            score = Real.of(scores_in(piece)[0])
+            yield -self.pair.area(ORIGIN, ORIGIN, score), value_of(g, self.at({T: score.ball()}))
+            for t, r, _ in points:
+                ahead, behind = (value_of(g, self.at({T: t + way * step})) for way in (1, -1))
+                yield r, (ahead - behind) / (2 * step)
+
+    def _rising(self) -> list[Point]:
+        return [point for points in self.points for point in points if point.is_rising]
+
+    def link(self, link: Rows) -> Iterator[tuple[arb, arb]]:
+        """f′(g′(t)) = t, which at r = g′(t) also says that g′(f′(r)) = r."""
+        return ((t, value_of(link, self.at({R: r}))) for t, r, _ in self._rising())
+
+    def conjugate(self, f: Rows, g: Rows) -> Iterator[tuple[arb, arb]]:
+        """f(r) + g(t) = rt at r = g′(t)."""
+        for t, r, _ in (point for points in self.points for point in points):
+            yield r * t - value_of(g, self.at({T: t})), value_of(f, self.at({R: r}))
+
+    def bregman(self, d: Rows, g: Rows) -> Iterator[tuple[arb, arb]]:
+        """D(y,p) is the gap of the matching loss between the scores of p and of y."""
+        labels = [point for points in self.points for point in points[:2]]
+        predictions = [point for points in self.points for point in points[1:3] if point.is_rising]
+        potentials = {id(point): value_of(g, self.at({T: point.t})) for point in (*labels, *predictions)}
+        for label in labels:
+            for prediction in predictions:
+                if prediction is not label:
+                    gap = potentials[id(prediction)] - potentials[id(label)] - label.r * (prediction.t - label.t)
+                    yield gap, value_of(d, self.at({Y: label.r, P: prediction.r}))

@@ -1,0 +1,45 @@
+"""The variables of the closed forms, and two functions that stand in for SymPy's `polylog` while forms are built.
+
+SymPy's own calls `simplify` on its argument every time that it is constructed.
+"""
+
+from typing import Any
+
+import sympy
+
+T, R, Y, P = sympy.symbols("t r y p", real=True)
+
+
+class Dilogarithm(sympy.Function):  # type: ignore[misc]
+    """Li₂(x), for x < 1."""
+
+    @classmethod
+    def eval(cls, x: Any) -> Any:
+        return {0: sympy.S.Zero, -1: -(sympy.pi**2) / 12}.get(x)
+
+    def fdiff(self, argindex: int = 1) -> Any:
+        return -sympy.log(1 - self.args[0]) / self.args[0]
+
+    def standard(self) -> Any:
+        return sympy.polylog(2, self.args[0], evaluate=False)
+
+    def _sympystr(self, printer: Any) -> Any:
+        return printer.doprint(self.standard())
+
+    def _latex(self, printer: Any, exp: str | None = None) -> Any:
+        shown = printer._print(self.standard())
+        return shown if exp is None else rf"\left({shown}\right)^{{{exp}}}"
+
+
+class ArctangentIntegral(Dilogarithm):
+    """∫₀ˣ atan(u)/u du, which is the imaginary part of Li₂(ix)."""
+
+    @classmethod
+    def eval(cls, x: Any) -> Any:
+        return {0: sympy.S.Zero, 1: sympy.Catalan}.get(x)
+
+    def fdiff(self, argindex: int = 1) -> Any:
+        return sympy.atan(self.args[0]) / self.args[0]
+
+    def standard(self) -> Any:
+        return sympy.im(sympy.polylog(2, sympy.I * self.args[0], evaluate=False), evaluate=False)
