@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
 from typing import Any, Literal, NoReturn
@@ -51,6 +52,10 @@ class Bracket(Struct, frozen=True):
         lo, hi = shown.create_decimal(self.lo), shown.create_decimal(self.hi)
         digits = f"{lo:g}…" if lo == hi else f"[{self.lo}, {self.hi}]"
         return f"{self.exact} = {digits}" if self.exact else digits
+
+    def _repr_latex_(self) -> str:
+        ends = [re.sub(r"e\+?(.*)", r"\\cdot 10^{\1}", end).replace("inf", r"\infty") for end in (self.lo, self.hi)]
+        return f"${ends[0]}$" if self.lo == self.hi else f"$[{ends[0]},\\ {ends[1]}]$"
 
 
 def _decimal(number: Fraction | Decimal | float, digits: int, rounding: str) -> str:

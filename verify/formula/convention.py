@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from fractions import Fraction
 
-from verify.formula.tree import Expr, factors_of, mul, node, order, split_coefficient, terms_of
+from verify.formula.tree import Expr, call, combine, factors_of, mul, node, order, parts, split_coefficient, terms_of
 
 
 def _shape(expr: Expr) -> frozenset[tuple[Expr, Fraction]]:
@@ -35,6 +35,15 @@ def cofactor(u: Expr, v: Expr) -> Expr | None:
     if u.op == "num" or not sum(m for base, m in powers if _shape(base) == shape):
         return None
     return mul(*[base**m for base, m in powers if _shape(base) != shape])
+
+
+def without_convention(expr: Expr) -> Expr:
+    """The same formula wherever no u is 0."""
+    done: dict[Expr, Expr] = {}
+    for part in parts(expr):
+        args = tuple(done[arg] for arg in part.args)
+        done[part] = args[0] * call("log", args[1]) if part.op == "xlog" else combine(part.op, args, part.value)
+    return done[expr]
 
 
 def with_convention(product: Expr) -> Expr:

@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Any, Generic, TypeVar
 
 from verify.formula.expand import expand
-from verify.formula.tree import COMPARISONS, UNDEFINED, ZERO, Expr, call, deep_recursion, walk
+from verify.formula.tree import COMPARISONS, UNDEFINED, ZERO, Expr, call, deep_recursion, parts, walk
 
 T = TypeVar("T")
 
@@ -80,6 +80,8 @@ def _as_choice(expr: Expr) -> tuple[Expr, Expr, Expr] | None:
 
 @lru_cache(maxsize=8192)
 def _program(expr: Expr) -> list[tuple[Expr, tuple[Expr, Expr, Expr] | None]]:
+    if not any(part.op in ("if", "and", "or", "not", "xlog") for part in parts(expr)):
+        return [(part, None) for part in parts(expr)]
     nodes = walk(expr, into=lambda part: choice[:1] if (choice := _as_choice(part)) else part.args)
     return [(part, _as_choice(part)) for part in nodes]
 

@@ -6,14 +6,18 @@ from functools import cache, lru_cache
 
 from verify.formula.parse import parse_expression
 from verify.formula.primitives import FUNCTIONS
-from verify.formula.tree import Expr, combine, substitute, walk
+from verify.formula.tree import Expr, combine, parts, substitute
+
+_DEFINED = {name for name, function in FUNCTIONS.items() if function.definition}
 
 
 @lru_cache(maxsize=4096)
 def expand(expr: Expr, keep_ufuncs: bool = False) -> Expr:
     """The same formula in core functions, or in the functions that NumPy and SciPy have."""
+    if not any(part.op in _DEFINED for part in parts(expr)):
+        return expr
     done: dict[Expr, Expr] = {}
-    for part in walk(expr):
+    for part in parts(expr):
         args = tuple(done[arg] for arg in part.args)
         function = FUNCTIONS.get(part.op)
         if function is None or function.definition is None or (keep_ufuncs and function.ufunc):

@@ -16,7 +16,28 @@ from verify.formula.parse import relation
 from verify.formula.primitives import FUNCTIONS
 from verify.formula.tree import FALSE, PI, TRUE, UNDEFINED, Expr, add, call, mul, num, var, walk
 
-_SHARED = ["exp", "log", "sin", "cos", "tan", "cot", "asin", "acos", "atan", "sinh", "cosh", "tanh", "coth", "sech", "asinh", "acosh", "atanh", "erf", "erfc", "sign"]
+_SHARED = [
+    "exp",
+    "log",
+    "sin",
+    "cos",
+    "tan",
+    "cot",
+    "asin",
+    "acos",
+    "atan",
+    "sinh",
+    "cosh",
+    "tanh",
+    "coth",
+    "sech",
+    "asinh",
+    "acosh",
+    "atanh",
+    "erf",
+    "erfc",
+    "sign",
+]
 _FUNCTIONS = {name: getattr(sympy, name) for name in _SHARED} | {
     "abs": sympy.Abs,
     "min": sympy.Min,

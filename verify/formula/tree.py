@@ -14,6 +14,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -202,22 +203,32 @@ def walk(*roots: Expr, into: Callable[[Expr], Sequence[Expr]] = lambda expr: exp
     """Each distinct node once, after its arguments."""
     order: list[Expr] = []
     seen: set[Expr] = set()
-    stack = [(root, False) for root in reversed(roots)]
-    while stack:
-        expr, ready = stack.pop()
-        if ready:
-            order.append(expr)
-        elif expr not in seen:
-            seen.add(expr)
-            stack.append((expr, True))
-            stack.extend([(arg, False) for arg in reversed(into(expr))])
+    path: list[Expr] = []
+    waiting = [iter(roots)]
+    while waiting:
+        for expr in waiting[-1]:
+            if expr not in seen:
+                seen.add(expr)
+                path.append(expr)
+                waiting.append(iter(into(expr)))
+                break
+        else:
+            waiting.pop()
+            if path:
+                order.append(path.pop())
     return order
+
+
+@lru_cache(maxsize=4096)
+def parts(expr: Expr) -> list[Expr]:
+    """`walk(expr)`, remembered."""
+    return walk(expr)
 
 
 def replace(expr: Expr, replacements: Mapping[Expr, Expr]) -> Expr:
     """Replace whole subtrees, all at once."""
     done = dict(replacements)
-    for part in walk(expr, into=lambda e: () if e in replacements else e.args):
+    for part in parts(expr):
         if part not in done:
             args = tuple([done[arg] for arg in part.args])
             done[part] = part if args == part.args else combine(part.op, args, part.value)
