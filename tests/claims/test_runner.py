@@ -50,7 +50,7 @@ def test_no_failure_takes_another_result_with_it(jobs):
     assert [each.id for each in results if each.as_expected] == ["sound"]
     assert "out of time" in results[0].evidence.summary
     assert "out of memory" in results[3].evidence.summary
-    assert "1 / 0" in results[1].failure.traceback
+    assert "in <lambda>" in results[1].failure.traceback
     assert results[-1].evidence.summary == "seed 7"
 
 

@@ -51,7 +51,7 @@ def test_part_of_a_suite_says_nothing_of_the_main_result():
 
 def test_a_theorem_shows_what_it_rests_on_and_how_to_repeat_it():
     page = shown(THEOREM, result("lemma", "proved", rests_on=("step", "theorem")), result("step", "refuted", "proved"))
-    assert "**Rests on**: 2 claims: 1 proved, 1 refuted. `step`: refuted, where proved was expected." in page
+    assert "**Rests on**: 2 claims (1 proved, 1 refuted). `step`: refuted, where proved was expected." in page
     assert "**Taken as given**: Fubini's theorem" in page
     assert "omniverify check 'my suite.toml' --only theorem" in page
 

@@ -69,7 +69,7 @@ def test_a_formula_adds_only_mathematics(page_saying, parse):
     plain = parse(page_saying("$x$"))
     for text in IN_FORMULAS:
         page = parse(page_saying(text))
-        assert all(tag.startswith("m") or tag in ("code", "wbr") for tag in set(page.tags) - set(plain.tags)), text
+        assert all(tag.startswith("m") or tag in ("code",) for tag in set(page.tags) - set(plain.tags)), text
         assert page.tags.count("script") == plain.tags.count("script")
         assert not {name for _, name in page.attributes - plain.attributes} & {"href", "style", "class", "src"}, text
 

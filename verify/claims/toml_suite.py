@@ -24,7 +24,7 @@ _EATEN_BACKSLASH = re.compile(r"[\b\f]|\r(?=[a-z])|\t(?=imes|heta|au|ext|an|frac
 def read(path: Path) -> Suite:
     try:
         fields = _fields(_parse(_decode(path.read_bytes())), _SUITE)
-        return Suite(claims=fields.pop("claim", ()), **({"title": path.stem} | fields))
+        return Suite(claims=fields.pop("claim", ()), title=fields.pop("title", "") or path.stem, **fields)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     except InputError as error:
@@ -58,6 +58,8 @@ def _advice(line: str) -> str:
         return '; use straight quotes (") in place of curly ones'
     if "\N{NO-BREAK SPACE}" in line:
         return "; the line has a no-break space"
+    if line.startswith("```"):
+        return "; remove the Markdown fences around the text"
     if "\\" in line:
         return f"; {_QUOTING_ADVICE}"
     if re.match(r"\s*\[claim\]", line):

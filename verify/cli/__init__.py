@@ -53,7 +53,7 @@ def _omniverify(
 def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            stream.reconfigure(encoding="utf-8" if stream.encoding == "ascii" else None, errors="backslashreplace")
     try:
         command = typer.main.get_command(app)
         words = _formulas_last(list(sys.argv[1:] if arguments is None else arguments) or ["--help"], command)

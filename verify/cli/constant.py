@@ -5,7 +5,6 @@ from typing import Annotated
 import typer
 
 from verify.cli.common import AsJson, Exit, Given, On, Out, Seconds, deliver
-from verify.errors import InputError
 from verify.report.inequality import ConstantReport, constant_view
 from verify.results import versions
 
@@ -20,8 +19,6 @@ def constant(
     as_json: AsJson = False,
 ) -> Exit:
     """Find a best constant, as a certified bracket."""
-    if (sup is None) == (inf is None):
-        raise InputError("give exactly one of --sup EXPR and --inf EXPR")
     from verify import inequality
 
     found = inequality.constant(sup=sup, inf=inf, on=on or (), given=given or (), seconds=seconds)

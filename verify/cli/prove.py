@@ -32,6 +32,7 @@ def prove(
         verdict=verdict.status,
         witness=verdict.witness,
         reading=statement.reading,
+        latex=statement.latex,
         evidence=verdict,
         seed=seed,
         versions=versions(),

@@ -54,8 +54,11 @@ def surprise(claim: ClaimResult) -> str:
     return f"{claim.verdict}, where {claim.expected} was expected"
 
 
-def tally(claims: Sequence[ClaimResult]) -> str:
-    return ", ".join(f"{number} {word}" for word, number in Counter(map(outcome, claims)).most_common())
+def tally(claims: Sequence[ClaimResult], noun: str = "claim") -> str:
+    numbers = Counter(map(outcome, claims)).most_common()
+    if len(numbers) == 1:
+        return f"{count(len(claims), noun)} ({'all ' * (len(claims) > 1)}{numbers[0][0]})"
+    return f"{count(len(claims), noun)} ({', '.join(f'{number} {word}' for word, number in numbers)})"
 
 
 def beneath(claims: Sequence[ClaimResult], among: Sequence[ClaimResult]) -> list[ClaimResult]:
@@ -94,7 +97,13 @@ def card(claim: ClaimResult, among: Sequence[ClaimResult], command: Sequence[str
     if commands := [*filter(None, [command]), *_prove_command(claim, seed)]:
         details.append(Listing("\n".join(map(shlex.join, commands)), "To repeat"))
     blocks.append(Details("Evidence", details, open=not claim.as_expected))
-    return Card(id=claim.id, title=Prose(name(claim)) if name(claim) else claim.id, badges=badges(claim), blocks=blocks)
+    foreseen = ["as expected"] if claim.verdict == claim.expected == "refuted" else []
+    return Card(
+        id=claim.id,
+        title=Prose(name(claim)) if name(claim) else claim.id,
+        badges=[*badges(claim), *foreseen],
+        blocks=blocks,
+    )
 
 
 def _reference(id: str, among: Sequence[ClaimResult]) -> Inline:
@@ -119,7 +128,7 @@ def _finding_facts(finding: Finding | None, among: Sequence[ClaimResult]) -> Ite
 def _support_facts(claim: ClaimResult, among: Sequence[ClaimResult]) -> Iterator[tuple[Inline, Inline]]:
     if under := beneath([claim], among):
         doubtful = tuple((" ", Link(each.id), f": {surprise(each)}.") for each in under if not each.as_expected)
-        yield "Rests on", (f"{count(len(under), 'claim')}: {tally(under)}.", doubtful)
+        yield "Rests on", (f"{tally(under)}.", doubtful)
     for premise in claim.given:
         yield "Taken as given", Prose(premise)
 

@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from verify.evidence import Bracket, Certificate, Status, Verdict
-from verify.report.blocks import Badge, Banner, Block, Code, Facts, Inline, Items, Page, Text
+from verify.report.blocks import Badge, Banner, Block, Code, Facts, Inline, Items, Maths, Page, Text
 from verify.report.verdict import certified, footer, verdict_card
 from verify.report.wording import count
 from verify.results import SCHEMA
@@ -19,15 +19,15 @@ class ProveReport(Struct, frozen=True, kw_only=True):
     verdict: Status
     witness: dict[str, str] | None
     reading: str
+    latex: str
     evidence: Verdict
     seed: int
     versions: dict[str, str]
 
 
 def prove_view(report: ProveReport) -> Page:
-    return Page(
-        "An inequality", [verdict_card(Code(report.reading), report.evidence)], footer(report.versions, report.seed)
-    )
+    card = verdict_card(Maths(report.latex, ""), report.evidence)
+    return Page(report.reading, [card], footer(report.versions, report.seed))
 
 
 class ConstantReport(Struct, frozen=True, kw_only=True):
@@ -45,13 +45,16 @@ class ConstantReport(Struct, frozen=True, kw_only=True):
 
 
 def constant_view(report: ConstantReport) -> Page:
-    rows: list[tuple[Inline, Inline]] = [("Read as", Code(report.reading)), (report.kind, report.value)]
-    rows += [("At least", report.value.lo), ("At most", report.value.hi), ("Attained", report.attained)]
-    rows += [("Where", report.where)] if report.where else []
+    rows: list[tuple[Inline, Inline]] = [(report.kind, report.value)]
+    rows += [
+        ("At least", report.value.lo),
+        ("At most", report.value.hi),
+    ]
+    rows.append(("Where", report.where) if report.where else ("Attained", report.attained))
     blocks: list[Block] = [Facts(rows)]
     if not report.settled:
         blocks.append(Text("The bracket is certified, but it did not become narrow within the budget.", "warning"))
-    return Page("A best constant", [*blocks, *certified(report.certificates)], footer(report.versions))
+    return Page(report.reading, [*blocks, *certified(report.certificates)], footer(report.versions))
 
 
 class Replayed(Struct, frozen=True, kw_only=True):

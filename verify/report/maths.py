@@ -5,7 +5,8 @@ from __future__ import annotations
 import html
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 from typing import Literal
 from xml.etree.ElementTree import Element, tostring
 
@@ -15,6 +16,8 @@ _TAGS = _TOKENS | _LAYOUTS | {"mtable", "mtr", "mtd", "mphantom"}
 _ATTRIBUTES = {"accent", "columnalign", "displaystyle", "fence", "form", "linethickness", "mathvariant"}
 _ATTRIBUTES |= {"maxsize", "minsize", "movablelimits", "scriptlevel", "stretchy", "width"}
 _RELATIONS = set("=≠<>≤≥∈∉⊂⊆⊃⊇→⇒⟹⇔⟺≈∼")
+_SYMBOLS = {"∞", "∂", "∇", "⊤"}
+_TALL = {"mfrac", "mtable", "munder", "munderover", "msubsup"}
 _TIGHT = set("/|‖")
 _SCRIPTS = {
     "^": str.maketrans("0123456789+−-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻"),
@@ -39,12 +42,7 @@ def mathml(latex: str, *, display: bool = False) -> str:
     tree = _tree(latex)
     if tree is None:
         return f"<code>{html.escape(latex)}</code>"
-    lines = []
-    for line in _lines(list(tree)):
-        math = Element("math", {"displaystyle": "true"} if display else {})
-        math.extend(line)
-        lines.append(tostring(math, encoding="unicode", method="html"))
-    return "<wbr>".join(lines)
+    return _breakable(list(tree), display, (_after_wide_space, _before_relation, _before_term))
 
 
 def plain(prose: str) -> str:
@@ -72,21 +70,27 @@ def _copy(node: Element) -> Element:
     copy = Element(node.tag if node.tag in _TAGS else "mrow", attributes)
     if node.tag in _TOKENS:
         copy.text = re.sub(r"&#x[0-9A-Fa-f]+;", lambda match: html.unescape(match[0]), node.text or "")
-        if copy.text.isalpha() and len(copy.text) > 1 and node.tag == "mo":
+        if node.tag == "mo" and (copy.text.isalpha() or copy.text in _SYMBOLS):
             copy.tag, copy.attrib = "mi", {}
         elif copy.text in _TIGHT and node.tag == "mo":
             copy.attrib |= {"lspace": "0", "rspace": "0"}
     children = [_copy(child) for child in node]
     if copy.tag == "msup" and children[-1].text in ("′", "″"):  # The font's primes are already small and raised.
         copy.tag = "mrow"
+    if not any(each.tag in _TALL for child in children for each in child.iter()):
+        for child in children:
+            if child.get("fence"):  # A browser leaves room for the widest size of a bracket that may stretch.
+                child.set("stretchy", "false")
     copy.extend(_spaced(children) if copy.tag in ("mrow", "mtd", "msqrt", "mstyle") else children)
     return copy
 
 
 def _spaced(row: list[Element]) -> Iterator[Element]:
-    """The row with TeX's thin spaces around the name of a function, which MathML does not add."""
+    """The row as TeX would space it: a thin space around a function's name, and none after a sign."""
     for left, right in zip(row, [*row[1:], None], strict=False):
         yield left
+        if right is not None and right.text in ("−", "+") and left.tag == "mo" and not _ends_operand(left):
+            right.set("form", "prefix")
         if right is not None and (
             (_is_name(left) and _starts_operand(right)) or (_is_name(right) and _ends_operand(left))
         ):
@@ -106,26 +110,39 @@ def _starts_operand(node: Element) -> bool:
 
 
 def _ends_operand(node: Element) -> bool:
-    return node.tag != "mspace" and (node.tag != "mo" or node.text in (")", "]"))
+    return node.tag != "mspace" and (node.tag != "mo" or node.text in tuple(")]}⟩|‖!′″"))
 
 
-def _lines(row: list[Element]) -> Iterator[list[Element]]:
-    """The row, cut outside brackets: before each relation and each term of a sum, and after each wide space."""
-    line: list[Element] = []
+def _breakable(row: list[Element], display: bool, cuts: Sequence[Callable[[Element, Element], bool]]) -> str:
+    """The row in nested boxes, so that a narrow screen breaks it at the first kind of cut that is enough."""
+    if not cuts:
+        math = Element("math", {"displaystyle": "true"} if display else {})
+        math.extend(row)
+        return tostring(math, encoding="unicode", method="html")
+    parts: list[list[Element]] = [row[:1]]
     level = 0
-    for node in row:
-        sign = node.text if node.tag == "mo" else None
-        level += (sign in ("(", "[", "{")) - (sign in (")", "]", "}"))
-        if level == 0 and line and (sign in _RELATIONS or (sign in ("+", "−") and _ends_operand(line[-1]))):
-            yield line
-            line = []
-            node.set("form", "infix")
-        line.append(node)
-        if level == 0 and node.tag == "mspace" and node.get("width") in ("1em", "2em"):
-            yield line
-            line = []
-    if line:
-        yield line
+    for left, right in pairwise(row):
+        level += (left.text in ("(", "[", "{")) - (left.text in (")", "]", "}"))
+        if level == 0 and cuts[0](left, right):
+            parts.append([])
+            if right.tag == "mo" and left.tag != "mspace":
+                right.set("form", "infix")
+        parts[-1].append(right)
+    drawn = [_breakable(part, display, cuts[1:]) for part in parts]
+    return drawn[0] if len(drawn) == 1 else "".join(f'<span class="part">{each}</span>' for each in drawn)
+
+
+def _after_wide_space(left: Element, right: Element) -> bool:
+    return left.get("width") in ("1em", "2em")
+
+
+def _before_relation(left: Element, right: Element) -> bool:
+    return right.tag == "mo" and right.text in _RELATIONS - {"∈"}
+
+
+def _before_term(left: Element, right: Element) -> bool:
+    is_space = left.tag == "mtext" and (left.text or "").endswith("\N{NO-BREAK SPACE}")
+    return is_space or (right.text in ("+", "−") and _ends_operand(left))
 
 
 def _plain_formula(latex: str) -> str:

@@ -53,8 +53,8 @@ def view(report: SuiteReport) -> Page:
 def brief(report: SuiteReport) -> Page:
     """A line a claim, with the evidence only where it is wanted, and the answer last."""
     are_few = len(report.claims) <= _FEW_CLAIMS
-    rows = [(claim.id, Badge(outcome(claim)), Prose(claim.title), _remarks(claim)) for claim in report.claims]
-    table = [] if are_few else [Table(("Claim", "Verdict", "Title", "Remarks"), rows)]
+    rows = [(claim.id, Badge(outcome(claim)), _caption(claim), _remarks(claim)) for claim in report.claims]
+    table = [] if are_few else [Table(("Claim", "Verdict", "Statement", "Remarks"), rows)]
     in_full = [claim for claim in report.claims if are_few or not report.selectable or not claim.as_expected]
     return Page(report.title, [*table, *(_card(claim, report) for claim in in_full), _banner(report), _counts(report)])
 
@@ -62,6 +62,12 @@ def brief(report: SuiteReport) -> Page:
 def _card(claim: ClaimResult, report: SuiteReport) -> Card:
     command = [*report.invocation, *(["--only", claim.id] if report.selectable else [])]
     return card(claim, report.claims, command, report.seed)
+
+
+def _caption(claim: ClaimResult) -> Inline:
+    if claim.title or claim.evidence is None:
+        return Prose(claim.title)
+    return claim.evidence.reading or Prose(claim.statement)
 
 
 def _missed(claim: ClaimResult) -> list[str]:
@@ -72,6 +78,7 @@ def _remarks(claim: ClaimResult) -> str:
     controls = len(claim.controls)
     remarks = [
         "" if claim.as_expected else f"EXPECTED {claim.expected}",
+        "as expected" if claim.verdict == claim.expected == "refuted" else "",
         claim.finding.kind if claim.finding and claim.as_expected else "",
         "vacuous" if claim.vacuous else "",
         f"{controls - len(_missed(claim))}/{controls} controls caught" if controls else "",
@@ -102,9 +109,9 @@ def _banner(report: SuiteReport) -> Banner:
         if not unexpected and _stands(main, under, report):
             needs_repair = any(claim.verdict == "refuted" and claim.finding for claim in (*main, *under))
             headline = f"The main result stands{', once repaired' * needs_repair}. {headline}"
-        steps = f" It rests on {count(len(under), 'claim')}: {tally(under)}." if under else ""
+        steps = f" It rests on {tally(under)}." if under else ""
         link = Link(main[0].id, main[0].place or main[0].title)
-        lines.append(("The main result is ", link, f", with {count(len(main), 'check')}: {tally(main)}.{steps}"))
+        lines.append(("The main result is ", link, f", with {tally(main, 'check')}.{steps}"))
     if findings := _established(report):
         kinds = Counter(finding.kind for _, finding in findings)
         listed = ", ".join(count(number, kind) for kind, number in kinds.most_common())

@@ -24,8 +24,15 @@ def show(page: b.Page, console: Console | None = None) -> None:
     if not console.is_terminal:
         console.width = _PIPED_WIDTH
     console.print(RichText(wording.one_line(maths.plain(page.title)), "bold"), soft_wrap=True)
+    was_blank = False
     for line in _blocks(page.blocks, ""):
         # The terminal wraps a long line itself, so that a witness or a command can be copied whole.
+        if isinstance(line, RichText):
+            line.rstrip()
+        is_blank = isinstance(line, RichText) and not line
+        if is_blank and was_blank:
+            continue
+        was_blank = is_blank
         console.print(line, soft_wrap=isinstance(line, RichText))
 
 
@@ -55,7 +62,7 @@ def _blocks(blocks: Sequence[b.Block], indent: str) -> Iterator[RichText | RichT
                 for label, (_, value) in zip(labels, rows, strict=True):
                     yield RichText.assemble(indent, (label.plain.ljust(width), "dim"), _inline(value))
             case b.Table():
-                yield _table(block)
+                yield from (RichText(), _table(block), RichText())
             case b.Items(items, label):
                 yield from [line(f"{label}:", "dim")] if label else []
                 yield from (line(("  ", item)) for item in items)
@@ -63,7 +70,7 @@ def _blocks(blocks: Sequence[b.Block], indent: str) -> Iterator[RichText | RichT
                 yield from [line(f"{label}:", "dim")] if label else []
                 yield from (line(f"  {row}") for row in text.splitlines())
             case b.Counts(counts):
-                yield line(tuple((b.Badge(word), f" {number}   ") for word, number in counts.items()))
+                yield RichText("   ").join(line((b.Badge(word), f" {number}")) for word, number in counts.items())
             case b.Details():
                 yield from _blocks(block.blocks, indent)
             case b.Card():
@@ -72,7 +79,7 @@ def _blocks(blocks: Sequence[b.Block], indent: str) -> Iterator[RichText | RichT
 
 
 def _table(table: b.Table) -> RichTable:
-    drawn = RichTable(box=box.SIMPLE_HEAD, pad_edge=False)
+    drawn = RichTable(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
     for heading in table.header:
         drawn.add_column(_inline(heading), overflow="fold")
     for row in table.rows:
