@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 
 from verify.formula.parse import parse_expression
 from verify.formula.primitives import FUNCTIONS
-from verify.formula.tree import Expr, combine, parts, substitute
+from verify.formula.tree import Expr, add, combine, parts, split_coefficient, substitute
 
 _DEFINED = {name for name, function in FUNCTIONS.items() if function.definition}
 
@@ -21,11 +21,21 @@ def expand(expr: Expr, keep_ufuncs: bool = False) -> Expr:
         args = tuple(done[arg] for arg in part.args)
         function = FUNCTIONS.get(part.op)
         if function is None or function.definition is None or (keep_ufuncs and function.ufunc):
-            done[part] = combine(part.op, args, part.value)
+            done[part] = _spread(args) if part.op == "add" else combine(part.op, args, part.value)
         else:
             body = expand(definition(part.op), keep_ufuncs)
             done[part] = substitute(body, dict(zip(function.parameters, args, strict=True)))
     return done[expr]
+
+
+def _spread(terms: tuple[Expr, ...]) -> Expr:
+    """The sum, with the numbers that a definition brings cancelled: 1 − erf(x) becomes erfc(x), and keeps its digits."""
+    spread: list[Expr] = []
+    for term in terms:
+        coefficient, rest = split_coefficient(term)
+        has_number = rest.op == "add" and any(inner.op == "num" for inner in rest.args)
+        spread += [coefficient * inner for inner in rest.args] if has_number else [term]
+    return add(*spread)
 
 
 @cache

@@ -18,6 +18,7 @@ from verify.inequality.wellposed import find_member, require_defined
 
 _ROUNDS = ((60, 0, 2500), (600, 8, 12_000), (2000, 24, None))
 """Samples, descents and steps of proof search. Most claims fall in the first round, one way or the other."""
+_FIRST_STEPS = 300
 _PROPERTY_TRIALS = 200
 
 
@@ -48,7 +49,7 @@ def decide(
 
 def _attack(inequality: Inequality, search: Search, seed: int) -> Point | None:
     """A witness, or None once every goal is proved or out of tactics."""
-    hunts = {claim: Hunt(claim, seed) for claim in goals_of(inequality) if not search.prove(claim, 0)}
+    hunts = {claim: Hunt(claim, seed) for claim in goals_of(inequality) if not search.prove(claim, _FIRST_STEPS)}
     for samples, descents, steps in _ROUNDS:
         for claim, hunt in hunts.items():
             if (witness := hunt.sample(samples)) is not None or (witness := hunt.descend(descents)) is not None:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from fractions import Fraction
 from typing import Literal
 
@@ -83,6 +82,7 @@ class _Problem:
         self.deadline = math.inf if seconds is None else time.monotonic() + seconds
         self.provisos: list[Expr] = []
         """Conditions that say where the formula is defined."""
+        self.cut_short = ""
         self.approaches: list[tuple[Interval, Approach]] = []
 
     @property
@@ -100,6 +100,8 @@ class _Problem:
                 return unsettled(self.expr, self.kind, self.domain, str(exhausted))
         self._look(None)
         if not (self.climb.peaks or self.approaches):
+            if self.cut_short:
+                return unsettled(self.expr, self.kind, self.domain, self.cut_short)
             raise InputError(f"no point was found at which {text(self.expr)} is defined{self.domain.reading}")
         tried: set[Expr] = set()
         for _ in range(8):
@@ -116,14 +118,19 @@ class _Problem:
 
     def _look(self, start: dict[str, Fraction] | None) -> None:
         """Raise the inner end: from scratch, or from a point that broke a bound."""
-        with budget(self.steps // 4, self.seconds), suppress(Exhausted):
-            if start is None:
-                self.climb.explore()
-            else:
-                self.climb.ascend({name: start.get(name, span.middle) for name, span in self.domain.box.items()}, 190)
-            for approach in self.climb.approaches():
-                value = Interval(INFINITY, INFINITY) if approach.value is None else enclose(approach.value, {}, 40)
-                self.approaches.append((value, approach))
+        try:
+            with budget(self.steps // 4, self.seconds):
+                if start is None:
+                    self.climb.explore()
+                else:
+                    self.climb.ascend(
+                        {name: start.get(name, span.middle) for name, span in self.domain.box.items()}, 190
+                    )
+                for approach in self.climb.approaches():
+                    value = Interval(INFINITY, INFINITY) if approach.value is None else enclose(approach.value, {}, 40)
+                    self.approaches.append((value, approach))
+        except Exhausted as exhausted:
+            self.cut_short = str(exhausted)
 
     @property
     def floor(self) -> arb:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from itertools import combinations
 
 from flint import arb
 
@@ -42,15 +43,23 @@ def is_positive_on(expr: Expr, cell: Cell, strict: bool) -> bool:
 
 
 def _centred_lower_bound(expr: Expr, cell: Cell, spans: Mapping[str, Interval]) -> arb:
-    """Taylor's form in one variable and the mean-value form in more. Both raise NoValue unless the formula is smooth."""
+    """Taylor's theorem about the cell's centre. It raises NoValue unless the formula is smooth on the cell."""
     centre = {name: ball(span.middle) for name, span in cell.items()}
     whole = {name: span.as_ball() for name, span in spans.items()}
     offsets = {name: whole[name] - centre[name] for name in cell}
-    if len(cell) != 1:
-        slopes = {name: taylor_coefficients(expr, whole, {name: arb(1)}, 2)[1] for name in cell}
-        return sum((slopes[name] * offsets[name] for name in cell), evaluate(expr, centre, BALLS))
-    (name,) = cell
-    value = taylor_coefficients(expr, whole, {name: arb(1)}, _TAYLOR_ORDER + 1)[-1]
-    for coefficient in reversed(taylor_coefficients(expr, centre, {name: arb(1)}, _TAYLOR_ORDER)):
-        value = value * offsets[name] + coefficient
+    order = _TAYLOR_ORDER if len(cell) == 1 else 2
+
+    def along(at: Mapping[str, arb], *names: str, terms: int) -> list[arb]:
+        return taylor_coefficients(expr, at, dict.fromkeys(names, arb(1)), terms)
+
+    remainders = {name: along(whole, name, terms=order + 1)[-1] for name in cell}
+    value = evaluate(expr, centre, BALLS)
+    for name, d in offsets.items():
+        _, slope, *higher = along(centre, name, terms=order)
+        bend = remainders[name]
+        for coefficient in reversed(higher):
+            bend = bend * d + coefficient
+        value += slope * d + (Interval.around(bend) * Interval.around(d) ** 2).lo
+    for x, y in combinations(cell, 2):  # the mixed derivative, by polarisation
+        value += (along(whole, x, y, terms=3)[-1] - remainders[x] - remainders[y]) * offsets[x] * offsets[y]
     return value

@@ -41,7 +41,7 @@ class Hunt:
             return _NOWHERE
         needed = 128 + 4 * min(3000, max(map(bits, point.values()), default=0))
         gap = ball_at(self.claim.expr, point, needed)
-        if not (gap > 0 or gap < 0):
+        if not (gap > 0 or gap < 0) and needed < 1500:
             gap = ball_at(self.claim.expr, point, 2 * needed + 1000)
         if gap > 0:
             size, scale = _logarithm(gap), _logarithm(ball_at(self.scale, point, needed))

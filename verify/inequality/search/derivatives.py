@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from verify.formula.calculus import derivative
+from verify.formula.convention import without_convention
 from verify.formula.tree import ONE, Expr, num
 from verify.inequality.budget import Overdrawn, allowance
 from verify.inequality.kernel.algebra import simplified
@@ -13,14 +14,16 @@ from verify.inequality.kernel.check import Lemma
 from verify.inequality.kernel.goals import Box, Goal, goal
 from verify.inequality.kernel.limits import limit
 from verify.inequality.kernel.rules import Combine, Rays, Rolle, Side
+from verify.inequality.kernel.smoothness import operations
 from verify.inequality.search.forms import Plan, weights
+from verify.inequality.search.numeric import one_cell
 from verify.inequality.search.sampling import ball_at, guess, landmarks, size
 from verify.inequality.search.zeros import multiplicity, zeros
 
 Chain = tuple[tuple[Expr, Expr], ...]
 Ends = tuple[tuple[Side, Expr], ...]
 _LONGEST_CHAIN = 6
-_STEPS_PER_LIMIT = 2500
+_STEPS_PER_LIMIT = 1200
 
 
 def _weighted(claim: Goal, variable: str, as_given: bool) -> Iterator[tuple[Goal, Plan]]:
@@ -49,6 +52,14 @@ def _rolle(claim: Goal, variable: str, ends: Ends, nodes: tuple[tuple[Expr, int]
     return Lemma(claim, Rolle(variable, ends, nodes, chain, strict_ends))
 
 
+def _enclosed_slope(claim: Goal, variable: str, side: Side, value: Expr) -> Iterator[Plan]:
+    """Leave the derivative as it is: 1 + cos(x + y) shows its sign better than its normal form does."""
+    slope = without_convention(derivative(claim.expr, variable))
+    step = _rolle(claim, variable, ((side, value),), (), ((ONE, slope),))
+    for plan in one_cell(step.step.premises(claim)[-1]):
+        yield [step, *plan]
+
+
 def monotone(claim: Goal, variable: str, as_given: bool = False) -> Iterator[Plan]:
     for weighted, lead_in in _weighted(claim, variable, as_given):
         slope = derivative(weighted.expr, variable)
@@ -57,6 +68,8 @@ def monotone(claim: Goal, variable: str, as_given: bool = False) -> Iterator[Pla
             continue
         for side in (-1, 1) if direction == 0 else (-1,) if direction > 0 else (1,):
             if (value := _end_value(weighted, variable, side)) is not None:
+                if as_given and not operations(slope).isdisjoint(("sin", "cos")):
+                    yield from _enclosed_slope(claim, variable, side, value)
                 chain = ((ONE, simplified(slope, claim.box)),)
                 step = _rolle(weighted, variable, ((side, value),), (), chain)
                 yield [*lead_in, step]

@@ -58,7 +58,7 @@ def bisect(claim: Goal) -> Iterator[Plan]:
     allowance = _CELLS_PER_TURN
     while cells:
         cell, depth = cells.pop()
-        spend(1 + size(expr) / 5)
+        spend(1 + size(expr) * len(box) / 6)
         with precision(precise):
             positive = is_positive_on(expr, cell, strict)
         if positive:

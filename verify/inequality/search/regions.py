@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from fractions import Fraction
 
-from verify.formula.tree import COMPARISONS, ZERO, Expr, num, walk
+from verify.formula.calculus import derivative
+from verify.formula.tree import COMPARISONS, ZERO, Expr, bits, num, walk
 from verify.inequality.kernel.algebra import factor_sign, factored, quotient, sign, simplified
 from verify.inequality.kernel.check import Lemma
 from verify.inequality.kernel.goals import Box, Goal, Unknown, goal, is_definedness
@@ -85,6 +86,8 @@ def settle_branch(claim: Goal) -> Iterator[Plan]:
 def _around_sign_change(expr: Expr, box: Box) -> tuple[Fraction, Fraction] | None:
     """A short span around a root that has no closed form."""
     ((variable, span),) = box.items()
+    if any(end is not None and bits(end) > 40 for end in span[:2]):
+        return None
     grid = [place(span, Fraction(k, 64)) for k in range(1, 64)]
     signs = [ball_at(expr, {variable: x}) > 0 for x in grid]
     k = next((k for k in range(1, len(grid) - 2) if signs[k] != signs[k + 1]), None)
@@ -174,3 +177,10 @@ def at_landmarks(claim: Goal) -> Iterator[Plan]:
     for variable, span in box.items():
         if not span.holds(Fraction(0)):
             yield [Lemma(claim, Split(variable, num(span.middle)))]
+
+
+def along_valley(claim: Goal) -> Iterator[Plan]:
+    """Split where a partial derivative vanishes. Both sides are then monotone, and one variable is gone."""
+    for variable in sorted(claim.box, reverse=True):
+        split = next(cuts(derivative(claim.expr, variable), claim.box), None)
+        yield [Lemma(claim, split)] if split else []

@@ -100,7 +100,7 @@ class _Columns(Arithmetic[_Column]):
 
 def ball_at(expr: Expr, point: Point | dict[str, arb], bits: int = BITS) -> arb:
     """The value at a point, or nan."""
-    spend((0.3 + size(expr) / 90) * (1 + (bits / 1500) ** 1.5))
+    spend((0.3 + size(expr) / 90) * (1 + (bits / (500 if "erfc" in operations(expr) else 1200)) ** 2))
     with precision(bits):
         try:
             return evaluate(expr, {name: x if isinstance(x, arb) else ball(x) for name, x in point.items()}, BALLS)
@@ -147,12 +147,10 @@ def plausible(claim: Goal) -> bool:
     expr, box, strict = claim
     if any(-1 in _signs(expr, box, batch) for batch in range(len(_batches(box)))):
         return False
+    if has_branches(expr) or not operations(expr).isdisjoint(("xlog", "pow")):
+        return True  # balls give no value on a tie, nor at the root of 0
     seen = _signs(expr, box, 0)
-    return (
-        "xlog" in operations(expr)
-        or "pow" in operations(expr)
-        or (seen != {2} and not (strict and seen == {0} and box))
-    )
+    return seen != {2} and not (strict and seen == {0} and box)
 
 
 def landmarks(box: Box, closed: bool) -> Iterator[dict[str, Fraction]]:

@@ -130,6 +130,7 @@ def _on_factored_form(claim: Goal) -> list[Offer]:
     if len(box) > 1:
         found += [
             Offer(calculus + 0.7, regions.along_zeros(claim), 0.4),
+            Offer(calculus + 0.9, regions.along_valley(claim), 0.3),
             Offer(calculus + 2, regions.at_landmarks(claim), 0.5),
         ]
     return found
