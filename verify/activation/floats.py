@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from fractions import Fraction
 from functools import partial
 from itertools import pairwise
 
@@ -12,18 +11,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from verify.activation.cells import Stretch, march
+from verify.activation.enclosures import exactly
 from verify.activation.pair import Pair
-from verify.activation.reals import Function, Real, on_balls
+from verify.activation.reals import Function, on_balls
 from verify.activation.table import Arc, GrowingTable, Place, Table, doubled
 from verify.errors import InputError
 from verify.formula.approximate import Array
 
 _CHUNK = 1 << 14  # The arrays of one chunk stay in the processor's cache.
 _SETTLED = 1e-19
-
-
-def exactly(x: float) -> Real:
-    return Real.of(Fraction(x))
 
 
 def _stretches(pair: Pair, side: int) -> list[Stretch]:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import pickle
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import lru_cache
 from importlib import import_module
 from typing import Any, NamedTuple
 
@@ -16,11 +18,18 @@ from verify.activation.pair import Pair
 from verify.activation.pieces import Piece
 from verify.activation.reals import Function, Real
 from verify.formula.domain import Range
-from verify.formula.tree import Expr
 
 QUICK_SECONDS = 20.0
 PATIENT_SECONDS = 4.0
 """For SymPy's `integrate` and `solve`, which are tried only where the tables fail, and which may never return."""
+HEADS = {
+    "activation": "g'(t)",
+    "potential": "g(t)",
+    "loss": r"\ell(y,t)",
+    "link": "f'(r)",
+    "conjugate": "f(r)",
+    "bregman": "D(y,p)",
+}
 
 
 class Case(Struct, frozen=True):
@@ -34,11 +43,6 @@ class ClosedForm(NamedTuple):
     cases: tuple[Case, ...]
     pickled: bytes
 
-    def as_sympy(self) -> Any:
-        from verify.activation.closed.cases import as_sympy
-
-        return as_sympy(pickle.loads(self.pickled))
-
 
 class Forms(NamedTuple):
     """Each is None without a closed form."""
@@ -50,8 +54,10 @@ class Forms(NamedTuple):
     bregman: ClosedForm | None = None
     checks: int = 0
     """How many instances of the identities they passed."""
-    identities: tuple[tuple[Expr, Expr, int], ...] = ()
-    """For a family: pairs of formulas whose equality on the numbered piece is left to the prover."""
+
+    @property
+    def found(self) -> dict[str, ClosedForm]:
+        return {name: form for name in HEADS if (form := getattr(self, name, None))}
 
 
 class Member(NamedTuple):
@@ -85,9 +91,61 @@ def closed_forms(problem: Problem) -> Forms:
     return forms
 
 
+@lru_cache(maxsize=256)
 def primitive(piece: Piece) -> Function | None:
     """An antiderivative of the piece whose derivative has been shown, exactly, to be the piece."""
     with suppress(timebox.Stopped):
         found: Function | None = timebox.run(in_worker, "derive", "proved_primitive", piece, seconds=QUICK_SECONDS)
         return found
     return None
+
+
+class HasForms(ABC):
+    """The closed forms as SymPy expressions, which render in a notebook. Each is None where none was found."""
+
+    @property
+    @abstractmethod
+    def _forms(self) -> Forms: ...
+
+    @abstractmethod
+    def _activation_latex(self) -> str: ...
+
+    @property
+    def potential(self) -> Any:
+        """g(t), the integral of the activation from 0."""
+        return _as_sympy(self._forms.potential)
+
+    @property
+    def loss(self) -> Any:
+        """The matching loss ℓ(y,t) = g(t) − yt."""
+        return _as_sympy(self._forms.loss)
+
+    @property
+    def link(self) -> Any:
+        """f′(r). Where the activation is flat, it is the score nearest 0."""
+        return _as_sympy(self._forms.link)
+
+    @property
+    def conjugate(self) -> Any:
+        """f(r), the convex conjugate of g."""
+        return _as_sympy(self._forms.conjugate)
+
+    @property
+    def bregman(self) -> Any:
+        """D(y,p) = f(y) − f(p) − (y − p)f′(p)"""
+        return _as_sympy(self._forms.bregman)
+
+    @property
+    def latex(self) -> dict[str, str]:
+        """The activation and each closed form, ready to paste into a paper."""
+        return {"activation": self._activation_latex()} | {name: form.latex for name, form in self._forms.found.items()}
+
+    def _repr_latex_(self) -> str:
+        lines = r" \\ ".join(f"{HEADS[name]} &= {formula}" for name, formula in self.latex.items())
+        return rf"$$\begin{{aligned}} {lines} \end{{aligned}}$$"
+
+
+def _as_sympy(form: ClosedForm | None) -> Any:
+    from verify.activation.closed.cases import as_sympy
+
+    return form and as_sympy(pickle.loads(form.pickled))
