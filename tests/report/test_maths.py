@@ -21,4 +21,4 @@ def test_plain_text_keeps_the_meaning(prose, plain):
 
 
 def test_a_long_formula_can_break_only_outside_brackets():
-    assert maths.mathml(r"f(a + b) - c \le -d").count("<math") == 3
+    assert maths.mathml(r"f(a + b) - c \le -2d").count("<math") == 3

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from verify.evidence import Bracket, Plot
 
-Tone = Literal["plain", "quiet", "good", "warning", "bad"]
+Tone = Literal["plain", "statement", "quiet", "good", "warning", "bad"]
 
 
 class Prose(Struct, frozen=True):
@@ -23,6 +23,12 @@ class Maths(Struct, frozen=True):
 
     latex: str
     plain: str
+
+
+class Number(Struct, frozen=True):
+    """A number that is already formatted, and is kept on one line in a table."""
+
+    text: str
 
 
 class Code(Struct, frozen=True):
@@ -49,7 +55,9 @@ class File(Struct, frozen=True):
     label: str
 
 
-Inline: TypeAlias = "str | float | Bracket | Prose | Maths | Code | Badge | Link | File | tuple[Inline, ...] | None"
+Inline: TypeAlias = (
+    "str | float | Bracket | Number | Prose | Maths | Code | Badge | Link | File | tuple[Inline, ...] | None"
+)
 """A tuple runs its parts together. None is "not known", and a bool is "yes" or "no"."""
 
 MARKS = {

@@ -55,7 +55,8 @@ def surprise(claim: ClaimResult) -> str:
 
 
 def tally(claims: Sequence[ClaimResult], noun: str = "claim") -> str:
-    numbers = Counter(map(outcome, claims)).most_common()
+    words = ("refuted as printed" if each.finding and each.verdict == "refuted" else outcome(each) for each in claims)
+    numbers = Counter(words).most_common()
     if len(numbers) == 1:
         return f"{count(len(claims), noun)} ({'all ' * (len(claims) > 1)}{numbers[0][0]})"
     return f"{count(len(claims), noun)} ({', '.join(f'{number} {word}' for word, number in numbers)})"
@@ -79,21 +80,19 @@ def repairs(finding: Finding, among: Sequence[ClaimResult]) -> list[ClaimResult]
 
 
 def card(claim: ClaimResult, among: Sequence[ClaimResult], command: Sequence[str], seed: int) -> Card:
-    blocks: list[Block] = [Text(Prose(claim.statement))] if claim.statement else []
+    blocks: list[Block] = [Text(Prose(claim.statement), "statement")] if claim.statement else []
     details: list[Block] = []
     if not claim.as_expected:
         blocks.append(Text(claim.failure.message if claim.failure else f"{surprise(claim).capitalize()}.", "bad"))
     if claim.evidence is not None:
-        blocks += answer(claim.evidence)
+        blocks += answer(claim.evidence, [*_finding_facts(claim.finding, among), *_support_facts(claim, among)])
+        blocks += claim.evidence.plots
         details += [Facts([("Read as", Code(claim.evidence.reading))])] if claim.evidence.reading else []
         details += [*evidence(claim.evidence), *certified(claim.evidence.certificates)]
     if claim.failure and claim.failure.traceback:
         details.append(Listing(claim.failure.traceback, "Traceback"))
-    if facts := [*_finding_facts(claim.finding, among), *_support_facts(claim, among)]:
-        blocks.append(Facts(facts))
-    blocks += () if claim.evidence is None else claim.evidence.plots
-    if claim.rests_on:
-        details.append(Items([_reference(id, among) for id in claim.rests_on], "Rests on"))
+    if under := dict.fromkeys([*claim.rests_on, *(each.id for each in beneath([claim], among))]):
+        details.append(Items([_reference(id, among) for id in under], "Rests on"))
     if commands := [*filter(None, [command]), *_prove_command(claim, seed)]:
         details.append(Listing("\n".join(map(shlex.join, commands)), "To repeat"))
     blocks.append(Details("Evidence", details, open=not claim.as_expected))

@@ -19,6 +19,7 @@ _RELATIONS = set("=≠<>≤≥∈∉⊂⊆⊃⊇→⇒⟹⇔⟺≈∼")
 _SYMBOLS = {"∞", "∂", "∇", "⊤"}
 _TALL = {"mfrac", "mtable", "munder", "munderover", "msubsup"}
 _TIGHT = set("/|‖")
+_UNBROKEN_TOKENS = 10
 _SCRIPTS = {
     "^": str.maketrans("0123456789+−-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻"),
     "_": str.maketrans("0123456789+−-", "₀₁₂₃₄₅₆₇₈₉₊₋₋"),
@@ -42,7 +43,8 @@ def mathml(latex: str, *, display: bool = False) -> str:
     tree = _tree(latex)
     if tree is None:
         return f"<code>{html.escape(latex)}</code>"
-    return _breakable(list(tree), display, (_after_wide_space, _before_relation, _before_term))
+    is_short = sum(node.tag in _TOKENS for node in tree.iter()) <= _UNBROKEN_TOKENS
+    return _breakable(list(tree), display, () if is_short else (_after_wide_space, _before_relation, _before_term))
 
 
 def plain(prose: str) -> str:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")
 _DASHES = ((5, 2), (1.5, 1.5), (6, 1.5, 1.5, 1.5))
 _MARKERS = "os^Dv"
+_WIDTHS = (2.4, 1.9, 1.0)  # Thinner in turn, so that a curve shows where a later one covers it.
 _STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
     "text.parse_math": False,
@@ -55,11 +56,13 @@ _METADATA = ("Creator", "Date", "Format", "Type")
 
 
 def _draw(axes: Axes, plot: Plot) -> None:
-    dashes, markers = cycle(_DASHES), cycle(_MARKERS)
+    dashes, markers, widths = cycle(_DASHES), cycle(_MARKERS), cycle(_WIDTHS)
     handles: list[Any] = []
     labels = [_label(series.label) for series in plot.series]
     for series, colour in zip(plot.series, cycle(_COLOURS)):
-        look: dict[str, Any] = {"color": colour, "linewidth": 1.8}
+        look: dict[str, Any] = {"color": colour}
+        if series.style in ("line", "steps"):
+            look["linewidth"] = next(widths)
         if series.style == "bound":
             look |= {"dashes": next(dashes), "linewidth": 1.4}
         elif series.style == "points":

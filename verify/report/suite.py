@@ -65,8 +65,8 @@ def _card(claim: ClaimResult, report: SuiteReport) -> Card:
 
 
 def _caption(claim: ClaimResult) -> Inline:
-    if claim.title or claim.evidence is None:
-        return Prose(claim.title)
+    if name(claim) or claim.evidence is None:
+        return Prose(name(claim))
     return claim.evidence.reading or Prose(claim.statement)
 
 
@@ -106,10 +106,11 @@ def _banner(report: SuiteReport) -> Banner:
     main = [claim for claim in report.claims if claim.id in report.main]
     if main and not report.left_out:
         under = beneath(main, report.claims)
-        if not unexpected and _stands(main, under, report):
-            needs_repair = any(claim.verdict == "refuted" and claim.finding for claim in (*main, *under))
-            headline = f"The main result stands{', once repaired' * needs_repair}. {headline}"
         steps = f" It rests on {tally(under)}." if under else ""
+        if not unexpected and _stands(main, under, report):
+            headline = f"The main result stands. {headline}"
+            if any(claim.verdict == "refuted" for claim in (*main, *under)):
+                steps += " It needs the repairs of those that are refuted, and each of them holds."
         link = Link(main[0].id, main[0].place or main[0].title)
         lines.append(("The main result is ", link, f", with {tally(main, 'check')}.{steps}"))
     if findings := _established(report):

@@ -15,7 +15,7 @@ from verify.report import maths, wording
 
 _BADGES = {"proved": "green", "refuted": "red", "tested": "blue", "undecided": "yellow", "inapplicable": "dim"}
 _BADGES |= {"failed": "reverse red", "unexpected": "reverse red", "vacuous": "yellow"}
-_TONES = {"plain": "", "quiet": "dim", "good": "green", "warning": "yellow", "bad": "red"}
+_TONES = {"plain": "", "statement": "", "quiet": "dim", "good": "green", "warning": "yellow", "bad": "red"}
 _PIPED_WIDTH = 160
 
 

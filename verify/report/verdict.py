@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from verify.evidence import Certificate, Run, Verdict
 from verify.report import wording
-from verify.report.blocks import Badge, Block, Card, Code, Facts, File, Inline, Items, Table, Text
+from verify.report.blocks import Block, Card, Code, Facts, File, Inline, Items, Number, Table, Text
 
-_TABLE_DIGITS = 4
-_NO_BREAK = "\N{NO-BREAK SPACE}"
+_TABLE_DIGITS = 3
 
 
 def verdict_card(title: Inline, verdict: Verdict) -> Card:
@@ -23,10 +22,10 @@ def footer(versions: Mapping[str, str], seed: int | None = None) -> str:
     return f"{'' if seed is None else f'Seed {seed}. '}Made with {made_with}."
 
 
-def answer(verdict: Verdict) -> Iterator[Block]:
+def answer(verdict: Verdict, more: Iterable[tuple[Inline, Inline]] = ()) -> Iterator[Block]:
     """What a reader needs at a glance: how the answer is known, its numbers, and any reason for doubt."""
     yield Text(verdict.summary)
-    facts: list[tuple[Inline, Inline]] = list(verdict.values.items())
+    facts: list[tuple[Inline, Inline]] = [*verdict.values.items(), *more]
     if verdict.witness:
         facts.insert(0, ("Witness", ", ".join(f"{name} = {value}" for name, value in verdict.witness.items())))
     if facts:
@@ -75,9 +74,9 @@ def _runs(runs: tuple[Run, ...]) -> Table:
 
     def row(run: Run) -> list[Inline]:
         brackets = [run.measured, *[run.opt] * has_opt, run.bound]
-        numbers = [wording.bracket(each, _TABLE_DIGITS).replace(" ", _NO_BREAK) if each else "–" for each in brackets]
+        numbers = [Number(wording.bracket(each, _TABLE_DIGITS) if each else "–") for each in brackets]
         outcome = {True: "holds", False: "FAILS", None: "undecided"}[run.holds]
         margin = "–" if run.margin is None else run.margin
-        return [run.name, *numbers, margin, (outcome, " ", Badge("vacuous")) if run.vacuous else outcome]
+        return [run.name, *numbers, margin, f"{outcome}, vacuous" if run.vacuous else outcome]
 
     return Table(["Run", "Measured", *["opt"] * has_opt, "Bound", "Margin", "Outcome"], [row(run) for run in runs])

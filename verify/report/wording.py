@@ -6,7 +6,7 @@ import re
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 
 from verify.evidence import Bracket
-from verify.report.blocks import MARKS
+from verify.report.blocks import MARKS, Number
 
 _DIGITS = 4
 # Control characters drive a terminal, and the direction overrides reorder the text around them.
@@ -35,14 +35,16 @@ def depth(item: object) -> int:
     return (len(item) - len(item.lstrip(" "))) // 2 if isinstance(item, str) else 0
 
 
-def value(item: float | bool | Bracket | None) -> str:
+def value(item: float | Bracket | Number | None) -> str:
     if item is None:
         return "not known"
     if isinstance(item, bool):
         return "yes" if item else "no"
     if isinstance(item, Bracket):
         return bracket(item)
-    return f"{item:,}" if isinstance(item, int) else f"{item:.{_DIGITS}g}"
+    if isinstance(item, Number):
+        return item.text
+    return f"{item:,}" if isinstance(item, int) else _rounded(Decimal(float(item)), _DIGITS)
 
 
 def bracket(number: Bracket, digits: int | None = None) -> str:
