@@ -139,7 +139,7 @@ class _Problem:
     def _best_approach(self) -> Approach | None:
         """The simplest exact value that nothing found so far exceeds, a point before a limit."""
         best = [approach for value, approach in self.approaches if value.hi >= self.floor]
-        return min(best, key=lambda a: (not a.is_point, len(str(a))), default=None)
+        return min(best, key=lambda a: (not a.is_simple, not a.is_point, len(str(a))), default=None)
 
     def _candidates(self) -> Iterator[tuple[Expr, Approach | None]]:
         if (floor := fraction(self.floor, 1)) is None:

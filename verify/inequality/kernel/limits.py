@@ -7,6 +7,7 @@ of its iterated logarithms and of exponentials.
 
 from __future__ import annotations
 
+from contextlib import suppress
 from fractions import Fraction
 from functools import cmp_to_key
 from typing import NamedTuple
@@ -64,12 +65,16 @@ def limit(expr: Expr, box: Box, variable: str, side: int) -> Expr | int | None:
             return simplified(at_end, box)
         else:
             moved, start = near - side / x, Fraction(0) if far is None else 1 / abs(near - far)
-        asymptotics = _Asymptotics(variable, box.put(variable, Span(start + 16)))
-        coefficient, scale = asymptotics.leading(substitute(expr, {variable: moved}), 0)
-        growth = asymptotics.growth(scale)
-        return ZERO if growth < 0 else simplified(coefficient, box) if growth == 0 else sign(coefficient, box) or None
     except Unknown:
         return None
+    for derivatives in (0, _MAX_DERIVATIVES):  # most limits need no cancellation to be resolved
+        with suppress(Unknown):
+            asymptotics = _Asymptotics(variable, box.put(variable, Span(start + 16)), derivatives)
+            coefficient, scale = asymptotics.leading(substitute(expr, {variable: moved}), 0)
+            if (growth := asymptotics.growth(scale)) > 0:
+                return asymptotics.nonzero_sign(coefficient)
+            return ZERO if growth < 0 else simplified(coefficient, box)
+    return None
 
 
 def _is_smooth_on_face(at_end: Expr, box: Box) -> bool:
@@ -80,9 +85,9 @@ def _is_smooth_on_face(at_end: Expr, box: Box) -> bool:
 
 
 class _Asymptotics:
-    def __init__(self, variable: str, box: Box) -> None:
+    def __init__(self, variable: str, box: Box, derivatives: int) -> None:
         self.variable, self.box = variable, box
-        self.derivatives_left = _MAX_DERIVATIVES
+        self.derivatives_left = derivatives
         self.known: dict[Expr, Leading] = {}
 
     def nonzero_sign(self, coefficient: Expr) -> int:

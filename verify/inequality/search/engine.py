@@ -23,7 +23,6 @@ _HEAVIEST_GOAL = 30_000
 _REWARD = 0.2
 """What each premise that is proved takes off the price of the next."""
 _STEPS_PER_TURN = 12_000
-_STEPS_PER_PRICE = 1500
 
 
 @dataclass(eq=False)
@@ -126,7 +125,7 @@ class Search:
             if plan := next(offer.plans, None):
                 attempt = self._attempt(node, plan, price, offer)
         if plan is not None:  # a tactic that proves costly waits longer for its next turn
-            self._push(price + offer.rise + (spent() - start) / _STEPS_PER_PRICE, node, offer)
+            self._push(price + offer.rise + (spent() - start) / offer.patience, node, offer)
         if attempt:
             node.attempts.append(attempt)
             self._advance(attempt)

@@ -30,10 +30,19 @@ class Offer(NamedTuple):
     """Whether the goals that it leaves are tried as they are written, and not only in factored form."""
     divides: bool = False
     """Whether it only divides the domain, so that the goals it leaves are as original as its own."""
+    patience: float = 1500
+    """The steps of work that add 1 to the price."""
 
 
 def _dividing(price: float, plans: Iterator[Plan], rise: float = 0.25) -> Offer:
     return Offer(price, plans, rise, keeps_form=True, divides=True)
+
+
+def _bisecting(claim: Goal, original: bool) -> Offer:
+    """On a bounded part of the claim itself, bisection either gives up early or gets there in the end."""
+    if original and all(None not in span[:2] for span in claim.box.values()):
+        return Offer(1.6, numeric.bisect(claim), 0, patience=15_000)
+    return Offer(2.5, numeric.bisect(claim), 0)
 
 
 def offers(claim: Goal, original: bool) -> list[Offer]:
@@ -47,7 +56,7 @@ def offers(claim: Goal, original: bool) -> list[Offer]:
             _dividing(0, regions.settle_branch(claim), 0.6),
             _dividing(0 if is_definedness(claim) else 1.3, regions.both_branches(claim)),
             _dividing(1.5, regions.multipliers(claim)),
-            Offer(2, numeric.bisect(claim), 0),
+            _bisecting(claim, original),
         ]
     if step := regions.singularity_step(claim):
         return [_dividing(0, iter([[Lemma(claim, step)]]))]
@@ -57,7 +66,7 @@ def offers(claim: Goal, original: bool) -> list[Offer]:
         if shows_its_sign(claim):
             return [_dividing(0, iter([[Lemma(claim, Signs())]]))]
     if len(box) != 1:
-        return [*_exact(claim), Offer(1.5, derivatives.along_rays(claim)), Offer(2, numeric.bisect(claim), 0)]
+        return [*_exact(claim), Offer(1.5, derivatives.along_rays(claim)), _bisecting(claim, original)]
     return _in_one_variable(claim, original)
 
 
@@ -71,7 +80,7 @@ def _in_one_variable(claim: Goal, original: bool) -> list[Offer]:
         return [*_exact(claim), Offer(0.9, regions.along_zeros(claim), keeps_form=True, divides=original)]
     if not (hard := numeric.hard_ends(claim)):
         price = 0.75 if original else _AT_ONCE
-        found = [Offer(price, numeric.taylor_at_end(claim), keeps_form=True), Offer(price, numeric.bisect(claim), 0)]
+        found = [Offer(price, numeric.taylor_at_end(claim), keeps_form=True), Offer(price, numeric.bisect(claim), 0, patience=8000)]
         return found + [offer._replace(price=offer.price + 2 * (not original)) for offer in _exact(claim)]
     return [
         *_exact(claim),

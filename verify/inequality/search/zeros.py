@@ -16,9 +16,11 @@ from verify.formula.tree import HALF, ONE, PI, ZERO, Expr, call, num, order, sub
 from verify.inequality.budget import remembered
 from verify.inequality.kernel.algebra import factored, is_zero, quotient, sign, simplified
 from verify.inequality.kernel.goals import Box, Unknown
-from verify.inequality.kernel.rules import MAX_ORDER, inside
+from verify.inequality.kernel.rules import inside
 from verify.inequality.search.forms import atoms, coefficients, grouped
 from verify.inequality.search.sampling import BITS, ball_at, guess, looks_defined, looks_zero, place
+
+_HIGHEST_ORDER = 6
 
 
 def solutions(expr: Expr, variable: str, box: Box) -> Iterator[Expr]:
@@ -72,7 +74,7 @@ def is_inside(at: Expr, variable: str, box: Box) -> bool:
 def zeros(expr: Expr, box: Box, variable: str) -> tuple[Expr, ...]:
     """Values of the variable, inside its span, at which the formula is 0 whatever the other variables are."""
     found: list[Expr] = []
-    for at in dict.fromkeys(_candidates(expr, box, variable)):
+    for at in () if looks_zero(expr, box) else dict.fromkeys(_candidates(expr, box, variable)):
         try:
             if _seems_to_vanish(expr, variable, at, box) and is_inside(at, variable, box):
                 at = simplified(at, box)
@@ -139,7 +141,7 @@ def _newton(expr: Expr, variable: str, start: Fraction, span: Span) -> Fraction 
 
 
 def multiplicity(expr: Expr, variable: str, at: Expr, box: Box) -> int:
-    for m in range(MAX_ORDER):
+    for m in range(_HIGHEST_ORDER + 1):
         if not _seems_to_vanish(expr, variable, at, box):
             return m
         expr = derivative(expr, variable)
