@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import verify
-from verify import Claim, Control, InputError, Suite, Verdict
+from verify import Bracket, Claim, Control, InputError, Plot, Series, Suite, Verdict
 from verify.claims.runner import run_claim, run_claims
 
 
@@ -33,6 +33,7 @@ def test_no_failure_takes_another_result_with_it(jobs):
             claim("refuses", refuse),
             claim("answers wrongly", lambda seed: True),
             claim("cannot travel", lambda seed: lock),
+            claim("garbles", saying("tested", values={"a": Bracket("one", "two")})),
             claim("sound", saying("tested"), expected="tested"),
         ],
     )
@@ -43,6 +44,7 @@ def test_no_failure_takes_another_result_with_it(jobs):
         (None, "crash"),
         ("undecided", None),
         (None, "bad input"),
+        (None, "crash"),
         (None, "crash"),
         (None, "crash"),
         ("tested", None),
@@ -85,6 +87,12 @@ def test_numpy_scalars_in_a_verdict_become_plain():
         (Control("constant", False),),
         float,
     )
+
+
+def test_a_plot_keeps_only_the_points_that_json_can_hold():
+    plot = Plot(title="", x_label="", y_label="", series=(Series("", np.arange(3.0), (-np.inf, 0.0, np.nan)),))
+    [saved] = run_claim(claim("a", saying("tested", plots=(plot,)))).evidence.plots
+    assert saved.series == (Series("", (1.0,), (0.0,)),)
 
 
 def test_rests_on_is_spelt_out_even_for_claims_left_out():

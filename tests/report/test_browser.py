@@ -15,7 +15,7 @@ BROWSERS = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-
 DESKTOP, PHONE = {"width": 1280, "height": 900}, {"width": 375, "height": 700}
 COMMANDS = {
     "activation": "omniverify activation elu --at 1/2,1/4",
-    "fit": "omniverify fit {root}/proofs_checks/data/anes96.csv --label vote",
+    "fit": "omniverify fit {root}/proofs_checks/data/anes96.csv --label y",
     "check": "omniverify check {root}/examples/concentration.py",
 }
 

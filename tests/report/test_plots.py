@@ -1,5 +1,7 @@
 import math
 
+import pytest
+
 from verify import Plot, Series
 from verify.report import plots
 
@@ -21,5 +23,7 @@ def test_points_that_an_axis_cannot_show_are_left_out():
     assert ">err₂<" in drawn
 
 
-def test_a_plot_with_nothing_to_show_is_still_drawn():
-    assert plots.svg(plot(Series("", (0,), (0,)), log_x=True, log_y=True), "a").startswith("<svg")
+@pytest.mark.parametrize("log", [False, True])
+@pytest.mark.parametrize("points", [(), (0,), (1, 1), (-1e308, 1e308), (1e-199, 1e199), (5e-324, 1)])
+def test_any_numbers_can_be_drawn(points, log):
+    assert plots.svg(plot(Series("", points, points), log_x=log, log_y=log, vacuous_above=0), "a").startswith("<svg")

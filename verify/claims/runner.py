@@ -7,6 +7,7 @@ import time
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from decimal import Decimal
 from typing import Any
 
 import msgspec
@@ -85,7 +86,7 @@ def _checked(claim: Claim, seed: int) -> Verdict:
     answer = claim.check(seed)
     if not isinstance(answer, Verdict):
         raise TypeError(f"the check returned {type(answer).__name__}, not a verify.Verdict")
-    verdict = msgspec.convert(msgspec.to_builtins(answer, enc_hook=_plain), Verdict)
+    verdict = _as_saved(answer)
     if claim.typed is None:  # A pointwise claim's verdict has come straight from the kernel.
         established = [_replayed(certificate) for certificate in verdict.certificates]
         if verdict.status == "proved" and "proved" not in established:
@@ -97,6 +98,21 @@ def _replayed(certificate: Certificate) -> Status:
     from verify.inequality import replay
 
     return replay(certificate).status
+
+
+def _as_saved(verdict: Verdict) -> Verdict:
+    """The verdict as it will come back from report.json. What would spoil the whole report fails here, on its own."""
+    data = msgspec.json.decode(msgspec.json.encode(verdict, enc_hook=_plain))
+    for series in (series for plot in data["plots"] for series in plot["series"]):
+        # JSON has null for a number that is not finite.
+        points = [point for point in zip(series["x"], series["y"], strict=True) if None not in point]
+        series["x"], series["y"] = [x for x, _ in points], [y for _, y in points]
+    saved = msgspec.convert(data, Verdict)
+    brackets = [*saved.values.values(), *(each for run in saved.runs for each in (run.measured, run.bound, run.opt))]
+    for bracket in filter(None, brackets):
+        if not Decimal(bracket.lo) <= Decimal(bracket.hi):
+            raise ValueError(f"a bracket's ends are out of order: {bracket.lo} > {bracket.hi}")
+    return saved
 
 
 def _plain(value: Any) -> Any:

@@ -169,7 +169,9 @@ def _linear(node: Element) -> str:
         case (("msub" | "munder"), [base, below]):
             return base + _script("_", below)
         case "msup", [base, above]:
-            return base + _script("^", above)
+            return (f"({base})" if node[0].find("mfrac") is not None and base[:1] != "(" else base) + _script(
+                "^", above
+            )
         case (("msubsup" | "munderover"), [base, below, above]):
             return base + _script("_", below) + _script("^", above)
         case "mover", [base, accent]:
@@ -178,11 +180,22 @@ def _linear(node: Element) -> str:
             return "; ".join(parts)
         case "mtr", _:
             return " ".join(parts)
-    return text + "".join(parts)
+    return text + "".join(_set_apart(list(node), parts))
+
+
+def _set_apart(row: list[Element], parts: list[str]) -> Iterator[str]:
+    """The parts, such that a fraction, a root or a script does not run into a factor beside it."""
+    for at, (node, part) in enumerate(zip(row, parts, strict=True)):
+        before, after = "".join(parts[:at]).rstrip()[-1:], "".join(parts[at + 1 :]).lstrip()[:1]
+        is_followed = after.isalnum() or after in ("(", "√")
+        if node.tag == "mfrac" and (is_followed or before.isalnum() or before in (")", "/")):
+            yield f"({part})"
+        else:
+            yield f"{part} " if is_followed and re.search(r"[\^_√]\w+$", part) and after != "(" else part
 
 
 def _grouped(text: str) -> str:
-    return text if re.fullmatch(r"[\d.]+|\w[\W\d]?(?<![(+−])|\([^()]*\)", text) else f"({text})"
+    return text if re.fullmatch(r"[\d.]+|\w[′²³₀-₉]?|\([^()]*\)", text) else f"({text})"
 
 
 def _script(sign: str, text: str) -> str:

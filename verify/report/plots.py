@@ -35,7 +35,10 @@ _STYLE: dict[Any, Any] = {
     "ytick.color": "#555555",
     "legend.frameon": False,
 }
-_LONGEST_PAIRED_LABEL = 24
+_LEGEND_WIDTH = 56
+"""In characters, of which each entry's sample takes about six."""
+_LARGEST = 1e200
+"""Beyond this, the axes' own arithmetic overflows."""
 
 
 def svg(plot: Plot, name: str) -> str:
@@ -89,13 +92,13 @@ def _draw(axes: Axes, plot: Plot) -> None:
         axes.set_ylim(bottom, top)
     axes.set(xlabel=_label(plot.x_label), ylabel=_label(plot.y_label))
     if len(labels) > 1:
-        columns = 2 if max(map(len, labels)) <= _LONGEST_PAIRED_LABEL else 1
-        axes.legend(handles, labels, loc="upper left", bbox_to_anchor=(-0.1, -0.2), ncols=columns)
+        columns = max(1, _LEGEND_WIDTH // (max(map(len, labels)) + 6))
+        axes.legend(handles, labels, loc="upper left", bbox_to_anchor=(-0.1, -0.2), ncols=columns, columnspacing=1.2)
 
 
 def _drawable(series: Series, plot: Plot) -> tuple[list[float], list[float]]:
     def fits(number: float, logarithmic: bool) -> bool:
-        return math.isfinite(number) and (number > 0 or not logarithmic)
+        return 1 / _LARGEST < number < _LARGEST if logarithmic else abs(number) < _LARGEST
 
     points = [(x, y) for x, y in zip(series.x, series.y, strict=False) if fits(x, plot.log_x) and fits(y, plot.log_y)]
     return [x for x, _ in points], [y for _, y in points]

@@ -55,8 +55,11 @@ def brief(report: SuiteReport) -> Page:
     are_few = len(report.claims) <= _FEW_CLAIMS
     rows = [(claim.id, Badge(outcome(claim)), _caption(claim), _remarks(claim)) for claim in report.claims]
     table = [] if are_few else [Table(("Claim", "Verdict", "Statement", "Remarks"), rows)]
-    in_full = [claim for claim in report.claims if are_few or not report.selectable or not claim.as_expected]
-    return Page(report.title, [*table, *(_card(claim, report) for claim in in_full), _banner(report), _counts(report)])
+    if report.selectable:
+        blocks = [*table, *(_card(claim, report) for claim in report.claims if are_few or not claim.as_expected)]
+    else:  # One experiment, whose numbers are what was asked for.
+        blocks = [*(card(claim, report.claims, (), report.seed) for claim in report.claims), *table]
+    return Page(report.title, [*blocks, _banner(report), _counts(report)])
 
 
 def _card(claim: ClaimResult, report: SuiteReport) -> Card:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from rich import box
 from rich.console import Console
+from rich.padding import Padding
 from rich.table import Table as RichTable
 from rich.text import Text as RichText
 
@@ -43,7 +44,7 @@ def render(page: b.Page) -> str:
     return text.getvalue()
 
 
-def _blocks(blocks: Sequence[b.Block], indent: str) -> Iterator[RichText | RichTable]:
+def _blocks(blocks: Sequence[b.Block], indent: str) -> Iterator[RichText | Padding]:
     def line(content: b.Inline, style: str = "") -> RichText:
         return RichText.assemble(indent, _inline(content), style=style)
 
@@ -62,7 +63,7 @@ def _blocks(blocks: Sequence[b.Block], indent: str) -> Iterator[RichText | RichT
                 for label, (_, value) in zip(labels, rows, strict=True):
                     yield RichText.assemble(indent, (label.plain.ljust(width), "dim"), _inline(value))
             case b.Table():
-                yield from (RichText(), _table(block), RichText())
+                yield from (RichText(), Padding.indent(_table(block), len(indent)), RichText())
             case b.Items(items, label):
                 yield from [line(f"{label}:", "dim")] if label else []
                 yield from (line(("  ", item)) for item in items)
