@@ -36,7 +36,7 @@ def fit(
     from verify.learning import Omnipredictor, audit, read_table
 
     table = read_table(train, label, ignore=ignore or (), decimal=decimal)
-    other = test and read_table(test, label, ignore=ignore or (), decimal=decimal, features=table.features)
+    other = read_table(test, label, ignore=ignore or (), decimal=decimal, features=table.features) if test else None
     model = Omnipredictor(
         epsilon=epsilon, norm_bound=norm_bound, link_bound=link_bound, stop_at_noise=not past_noise, random_state=seed
     )

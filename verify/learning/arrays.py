@@ -85,6 +85,12 @@ def require_positive(**named: object) -> None:
             raise InputError(f"{name} must be a positive number, not {value!r}")
 
 
+def require_probability(**named: float) -> None:
+    for name, value in named.items():
+        if not 0 <= value <= 1:
+            raise InputError(f"{name} must lie in [0,1], not {value!r}")
+
+
 def group_sums(group: Array, values: Array) -> Array:
     """The sum of the values in each of the groups 0, 1, 2, …"""
     sums = np.zeros(int(group.max()) + 1, dtype=values.dtype)

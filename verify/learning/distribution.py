@@ -105,6 +105,7 @@ class Distribution:
 
     def with_random_noise(self, *, flip: float = 0.0, spread: float = 0.0) -> Distribution:
         """Each label y becomes 1 − y with probability `flip`, then moves up or down by `spread`, within [0,1]."""
+        arrays.require_probability(flip=flip, spread=spread)
         y, mass = np.r_[self.y, 1 - self.y], np.r_[self.mass * (1 - flip), self.mass * flip]
         x = np.tile(self.x, (2, 1))
         if not spread:
@@ -113,6 +114,7 @@ class Distribution:
 
     def with_adversarial_noise(self, fraction: float, *, shift: float = 1.0) -> Distribution:
         """Move the labels of a `fraction` of the mass by `shift` towards their far end, where it pulls a fit most."""
+        arrays.require_probability(fraction=fraction, shift=shift)
         leverage = np.linalg.norm(self.x, axis=1) * np.maximum(self.y, 1 - self.y)
         order = np.argsort(-leverage, kind="stable")
         x, y, mass = self.x[order], self.y[order], self.mass[order]

@@ -122,7 +122,7 @@ def _blocks(x: Array, shift: Array | None, unit: Array | None, *, whole: bool = 
     for start in range(0, len(x), height):
         rows = slice(start, start + height)
         block = x[rows].astype(np.float64, copy=False)
-        if shift is not None:
+        if shift is not None and unit is not None:
             block = block - shift
             block /= unit
         yield rows, block

@@ -60,10 +60,16 @@ def least_matching_loss(distribution: Distribution, pair: NumericPair, norm_boun
         t = points.x @ w
         return float(points.mass @ pair.loss(points.y, t)), (points.mass * (pair.activation(t) - points.y)) @ points.x
 
+    def gap(w: Array) -> float:
+        # A convex function lies above its tangent plane.
+        gradient = loss(w)[1]
+        return max(float(gradient @ w + norm_bound * np.linalg.norm(gradient)), 0.0)
+
+    # A search by values leaves half the digits of the gradient, and one Newton step recovers the rest.
     w = descend(loss, np.zeros(points.x.shape[1]), norm_bound, 500)
-    value, gradient = loss(w)
-    # A convex function lies above its tangent plane.
-    return w, value, max(float(gradient @ w + norm_bound * np.linalg.norm(gradient)), 0.0)
+    hessian = (points.x.T * (points.mass * pair.slope(points.x @ w))) @ points.x
+    w = min(w, into_ball(w - np.linalg.lstsq(hessian, loss(w)[1])[0], norm_bound), key=gap)
+    return w, loss(w)[0], gap(w)
 
 
 def link_loss(distribution: Distribution, p: Array, pair: NumericPair) -> float:

@@ -110,7 +110,7 @@ def run(features: Features, y: Array, p: Array, schedule: Schedule, seed: int = 
     """Any start p is valid, since the two tests alone give the guarantee."""
     rng, trace, mass = np.random.default_rng(seed), Trace(), features.mass
     grid = Grid(min(schedule.buckets, FINEST_GRID), schedule.stop_at_noise)
-    step, ones = schedule.step or features.least_squares, mass * y
+    ones = mass * y
 
     def batch(size: int | None) -> tuple[Array, Array]:
         if size is None:
@@ -135,9 +135,12 @@ def run(features: Features, y: Array, p: Array, schedule: Schedule, seed: int = 
                 accurate = size**2 <= features.spectrum[0].sum() * variance
             if accurate or len(trace.evidence) >= schedule.max_steps:
                 break
+            w = (schedule.step or features.least_squares)(v)
+            if schedule.step is None and trace.stages and not isinstance(trace.stages[-1], Lookup):
+                w = w * _stretch(features.scores(w), p, y, mass)
             trace.evidence.append(size)
-            trace.stages.append(step(v))
-            p = replay(trace.stages[-1:], p, features.scores)
+            trace.stages.append(w)
+            p = replay([w], p, features.scores)
 
         indices, bucket = grid.group(p)
         share, share_of_ones = batch(schedule.outer_batch)
@@ -173,6 +176,18 @@ def run(features: Features, y: Array, p: Array, schedule: Schedule, seed: int = 
         trace.evidence.append(miscalibration)
         trace.stages.append(recalibration)
         p = recalibration.at(indices)[bucket]
+
+
+def _stretch(move: Array, p: Array, y: Array, mass: Array) -> float:
+    """How many times over to make a move. A second update in a row means that clipping ate part of the first."""
+
+    def potential(factor: float) -> float:
+        return float(mass @ (y - np.clip(p + factor * move, 0, 1)) ** 2)
+
+    factor, least = 1.0, potential(1.0)
+    while (further := potential(2 * factor)) < least:
+        factor, least = 2 * factor, further
+    return factor
 
 
 def _noise_factors(mass: Array, y: Array, p: Array, weighted: Array) -> tuple[Array, Array]:

@@ -18,6 +18,8 @@ from verify.learning.pair import NumericPair
 WORK = 30_000_000
 """Boxes × atoms for one search. It counts work and not time, so that a bracket does not depend on the machine."""
 NEGLIGIBLE = 1e-9
+FEW_ATOMS = 50
+"""With more, neighbours change places so readily that their order bounds nothing."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,7 @@ def optimum(
     lower, upper, w = problem.floor, float(errors.min()), fitted[np.argmin(errors)]
     if lower < close_enough(upper):
         search = Search(problem.errors, problem.lower_bounds, problem.deviations, norm_bound, on_sphere=pair is None)
-        lower, upper, w = search.run(w, close_enough, work // max(len(problem.y), 50))
+        lower, upper, w = search.run(w, close_enough, work // max(len(problem.y), 2 * FEW_ATOMS))
         lower = max(lower, problem.floor)
     if lower < close_enough(upper):
         lower = max(lower, problem.noise + problem.inversions())
@@ -108,7 +110,7 @@ class _Problem:
         t, residual = self.x @ w, self.y - self.predictions(w)
         pull = self.mass * (np.sign(residual) if self.absolute else 2 * residual)
         if self.pair is not None:
-            gradient = -(pull * (self.pair.activation(t + 1e-6) - self.pair.activation(t - 1e-6)) / 2e-6) @ self.x
+            gradient = -(pull * self.pair.slope(t)) @ self.x
         else:
             # The multiplier of each Lipschitz constraint is the pull of the points above it.
             order = np.argsort(-t)
@@ -117,15 +119,7 @@ class _Problem:
 
     def lower_bounds(self, centres: Array, half: Array) -> Array:
         if self.pair is None:
-            middles, moves, bulge = patches(centres, half)
-            # Within a patch the scores, and so the predictions, move by at most `reach` in the error's own norm.
-            if self.absolute:
-                moved = in_blocks(lambda moves: abs(moves @ self.x.T) @ self.mass, moves[0].size * len(self.y), moves)
-            else:
-                moved = np.linalg.norm(moves * self.deviations, axis=2)
-            reach = self.radius * (moved.max(axis=1) + bulge * self.deviations[0])
-            excess = np.maximum(self.errors(self.radius * middles) - self.noise, 0)
-            return self.noise + self._cost(np.maximum((excess if self.absolute else np.sqrt(excess)) - reach, 0))
+            return self.noise + self._excess_on_patches(*patches(centres, half))
         activation, sizes = self.pair.activation, abs(self.x.T)
 
         def block(centres: Array, half: Array) -> Array:
@@ -135,6 +129,36 @@ class _Problem:
             return np.asarray(self._cost(np.fmax(miss, 0)) @ self.mass)
 
         return self.noise + in_blocks(block, len(self.y), centres, half)
+
+    def _excess_on_patches(self, middles: Array, moves: Array, bulge: Array) -> Array:
+        # Within a patch the scores, and so the predictions, move by at most `reach` in the error's own norm.
+        if self.absolute:
+            moved = in_blocks(lambda moves: abs(moves @ self.x.T) @ self.mass, moves[0].size * len(self.y), moves)
+        else:
+            moved = np.linalg.norm(moves * self.deviations, axis=2)
+        reach = self.radius * (moved.max(axis=1) + bulge * self.deviations[0])
+        excess = np.maximum(self.errors(self.radius * middles) - self.noise, 0)
+        bounds = self._cost(np.maximum((excess if self.absolute else np.sqrt(excess)) - reach, 0))
+        if len(self.y) > FEW_ATOMS:
+            return bounds
+        return np.asarray(np.maximum(bounds, in_blocks(self._excess_of_chains, len(self.y), middles, moves, bulge)))
+
+    def _excess_of_chains(self, middles: Array, moves: Array, bulge: Array) -> Array:
+        """Let each point's prediction differ from its neighbour's by whatever some w in the patch allows.
+
+        This is exact where the error depends on the order of the scores alone, and so is flat in w.
+        """
+        from verify.learning.isotonic import lipschitz_isotonic
+
+        order = np.argsort(middles @ self.x.T, axis=1)
+        steps = self.radius * np.diff(self.x[order], axis=1, prepend=self.x[order[:, :1]])
+        gaps = (middles[:, None] + moves) @ steps.transpose(0, 2, 1)
+        slack = bulge[:, None] * np.linalg.norm(steps, axis=2)
+        fall = np.minimum(gaps.min(axis=1) - slack, 0).cumsum(axis=1)
+        rise = np.maximum(gaps.max(axis=1) + slack, 0).cumsum(axis=1)
+        y, mass = self.y[order] - fall, self.mass[order]
+        fit = lipschitz_isotonic(rise - fall, y, mass, absolute=self.absolute)
+        return np.asarray(np.einsum("ij,ij->i", self._cost(y - fit), mass))
 
     def inversions(self, most: int = 200) -> float:
         """A lower bound in any dimension, from disjoint groups of points that no w puts in order.

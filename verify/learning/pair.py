@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from verify.activation import Activation
 
 Function = Callable[[Any], Any]
+Knots = Sequence[Sequence[Any]]
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,10 @@ class NumericPair:
     def loss(self, y: Any, t: Any) -> Any:
         """The matching loss g(t) − yt."""
         return self.potential(t) - y * t
+
+    def slope(self, t: Any) -> Any:
+        """g″, by a difference quotient: good enough to steer a search."""
+        return (self.activation(t + 1e-6) - self.activation(t - 1e-6)) / 2e-6
 
     def tilted(self, a: float) -> NumericPair:
         """The bi-Lipschitz activation g′(t) + at, for a > 0."""
@@ -64,11 +70,14 @@ class NumericPair:
     @classmethod
     def of(cls, activation: Activation) -> NumericPair:
         """The pair of an activation that is known to be continuous and non-decreasing."""
+        if activation.on is not None:
+            raise InputError(f"the slopes of {activation.reading} must be those of the whole line, not {activation.on}")
         for name, holds in (("continuous", activation.continuous), ("non-decreasing", activation.monotone)):
             if not holds:
                 raise InputError(f"the activation {activation.reading} is not {'known to be ' * (holds is None)}{name}")
         floats, alpha = activation.numpy, max(float(activation.alpha.lo), 0.0)
-        beta, link_alpha = float(activation.lipschitz.hi), alpha
+        beta, steepest_link = float(activation.lipschitz.hi), activation.constants.link_lipschitz
+        link_alpha = 1 / float(steepest_link.hi) if steepest_link and float(steepest_link.hi) else alpha
         return cls(activation.reading, floats.activation, floats.potential, floats.link, alpha, beta, link_alpha)
 
     @classmethod
@@ -78,16 +87,19 @@ class NumericPair:
         return cls("sigmoid", expit, lambda t: np.logaddexp(0, t) - math.log(2), logit, 0.0, 0.25, 0.0)
 
     @classmethod
-    def through(
-        cls, knots: Sequence[tuple[Any, Any]], slopes: tuple[Any, Any] = (0, 0), *, name: str = ""
-    ) -> NumericPair:
+    def through(cls, knots: Knots, slopes: tuple[Any, Any] = (0, 0), *, name: str = "") -> NumericPair:
         """The piecewise-linear activation through the knots (t, g′(t)), with the given slopes beyond both ends."""
-        return _piecewise_linear(np.array(knots, dtype=object), np.array(slopes, dtype=object), name, exact=False)
+        pair = _piecewise_linear(np.array(knots, dtype=np.float64), np.array(slopes, dtype=np.float64), name)
+        return replace(pair, exact=partial(cls.exact_through, knots, slopes, name=name))
+
+    @classmethod
+    def exact_through(cls, knots: Knots, slopes: tuple[Any, Any] = (0, 0), *, name: str = "") -> NumericPair:
+        """The same in Fractions, from numbers or from text such as "1/3"."""
+        return _piecewise_linear(exactly(np.array(knots, dtype=object)), exactly(np.array(slopes, dtype=object)), name)
 
 
-def _piecewise_linear(knots: Array, outer: Array, name: str, *, exact: bool) -> NumericPair:
-    ts, values = (exactly(knots) if exact else knots.astype(np.float64)).T
-    ends = exactly(outer) if exact else outer.astype(np.float64)
+def _piecewise_linear(knots: Array, ends: Array, name: str) -> NumericPair:
+    ts, values = knots.T
     widths = np.diff(ts)
     if (widths <= 0).any() or (np.diff(values) < 0).any() or (ends < 0).any():
         raise InputError("the knots must have increasing scores and non-decreasing values")
@@ -100,7 +112,7 @@ def _piecewise_linear(knots: Array, outer: Array, name: str, *, exact: bool) -> 
         return knot, t - ts[knot], slopes[index]
 
     def activation(t: Any) -> Any:
-        if not exact:
+        if knots.dtype != object:
             inside = np.interp(t, ts, values)
             return inside + ends[0] * np.minimum(t - ts[0], 0) + ends[1] * np.maximum(t - ts[-1], 0)
         knot, offset, slope = piece(t)
@@ -128,6 +140,5 @@ def _piecewise_linear(knots: Array, outer: Array, name: str, *, exact: bool) -> 
         link,
         slopes.min(),
         slopes.max(),
-        min(np.trim_zeros(list(slopes)), default=0),
-        lambda: _piecewise_linear(knots, outer, name, exact=True),
+        np.trim_zeros(slopes).min() if slopes.any() else 0,
     )

@@ -57,6 +57,8 @@ def read_table(
         sheet = _Sheet(_contents(Path(path)), label)
         wanted = sheet.choose_columns(label, ignore, features)
         mark: Mark | None = None if decimal is None else "." if decimal == "." else ","
+        if mark is None and sheet.separator == ";":  # There, 1.234 may well be over a thousand.
+            mark = sheet.decimal_mark(wanted)
         values = sheet.read_plain(wanted) if mark != "," else None
         if values is None:
             values = sheet.read_carefully(wanted, mark or sheet.decimal_mark(wanted))
@@ -191,10 +193,7 @@ class _Sheet:
         if values.shape[1] != len(self.names):
             return None
         values = values if wanted == list(range(len(self.names))) else values[:, wanted]
-        if not (np.isfinite(values).all() and values[:, -1].min() >= 0 and values[:, -1].max() <= 1):
-            return None
-        # A lone 1.234 in such a file may well be a thousand and more.
-        return values if self.separator != ";" or self.decimal_mark(wanted) == "." else None
+        return values if np.isfinite(values).all() and values[:, -1].min() >= 0 and values[:, -1].max() <= 1 else None
 
     def decimal_mark(self, wanted: list[int]) -> Mark:
         """The mark under which the first cell that settles the matter can be read."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from msgspec import Struct
 
 from verify.evidence import Plot
-from verify.report.blocks import Banner, Block, Heading, Items, Page, Table, Text
+from verify.report.blocks import Banner, Block, Heading, Inline, Items, Page, Table, Text
 from verify.report.verdict import footer
 from verify.report.wording import count
 from verify.results import SCHEMA
@@ -54,7 +54,7 @@ class FitReport(Struct, frozen=True, kw_only=True):
 
 def view(report: FitReport) -> Page:
     train, test = report.train, report.test
-    measures = [
+    measures: list[tuple[Inline, ...]] = [
         ("Rows", f"{train.rows:,}", f"{test.rows:,}"),
         ("Squared error", train.squared_error, test.squared_error),
         ("Calibration error, CE", train.calibration_error, test.calibration_error),
