@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import TYPE_CHECKING
 
 from verify.evidence import Verdict
 from verify.formula.tree import deep_recursion
@@ -15,6 +16,9 @@ from verify.inequality.search.engine import Search
 from verify.inequality.search.sampling import ball_at
 from verify.inequality.statement import Inequality, domain_of, goals_of
 from verify.inequality.wellposed import find_member, require_defined
+
+if TYPE_CHECKING:
+    from verify.inequality.refute.property import Trials
 
 _ROUNDS = ((60, 0, 2500), (600, 8, 12_000), (2000, 24, None))
 """Samples, descents and steps of proof search. Most claims fall in the first round, one way or the other."""
@@ -31,9 +35,7 @@ def decide(
     with deep_recursion():
         with budget(steps, seconds):
             try:
-                member = find_member(domain_of(inequality), search, seed)
-                for claim in goals:
-                    require_defined(claim, search, seed)
+                member = _require_well_posed(inequality, search, seed)
                 witness = _attack(inequality, search, seed)
                 is_proved = witness is None and all(search.has_proved(claim) for claim in goals)
             except Exhausted as exhausted:
@@ -47,18 +49,23 @@ def decide(
         return verdicts.undecided(inequality, reason, [search.open_goal(g) for g in goals if not search.has_proved(g)])
 
 
+def _require_well_posed(inequality: Inequality, search: Search, seed: int) -> Point | None:
+    """A point of the domain, if one is found."""
+    member = find_member(domain_of(inequality), search, seed)
+    for claim in goals_of(inequality):
+        require_defined(claim, search, seed)
+    return member
+
+
 def _attack(inequality: Inequality, search: Search, seed: int) -> Point | None:
     """A witness, or None once every goal is proved or out of tactics."""
     hunts = {claim: Hunt(claim, seed) for claim in goals_of(inequality) if not search.prove(claim, _FIRST_STEPS)}
     for samples, descents, steps in _ROUNDS:
-        for claim, hunt in hunts.items():
+        for hunt in hunts.values():
             if (witness := hunt.sample(samples)) is not None or (witness := hunt.descend(descents)) is not None:
                 return witness
-            if steps is None and claim.box:
-                from verify.inequality.refute.property import run_property  # Hypothesis is slow to import
-
-                if witness := run_property(claim, domain_of(inequality).condition, _PROPERTY_TRIALS, seed).witness:
-                    return witness
+        if steps is None and hunts and (witness := _trials(inequality, _PROPERTY_TRIALS, seed).witness) is not None:
+            return witness
         hunts = {claim: hunt for claim, hunt in hunts.items() if not search.prove(claim, steps)}
     return None
 
@@ -75,27 +82,28 @@ def refutation(inequality: Inequality, witness: Point) -> Verdict:
     return verdicts.refuted(inequality, simplest(point, is_witness))
 
 
+def _trials(inequality: Inequality, count: int, seed: int) -> Trials:
+    from verify.inequality.refute.property import run_property  # Hypothesis is slow to import
+
+    return run_property(list(goals_of(inequality)), domain_of(inequality), count, seed)
+
+
 def try_as_property(inequality: Inequality, trials: int, seed: int) -> Verdict:
     """Hypothesis alone, with no proof of the claim."""
-    from verify.inequality.refute.property import run_property
-
-    domain, search, outcomes = domain_of(inequality), Search(), []
     with deep_recursion():
         with budget(math.inf):
-            find_member(domain, search, seed)
-            for claim in goals_of(inequality):
-                require_defined(claim, search, seed)
-                outcomes.append(run_property(claim, domain.condition, trials, seed))
-        if (witness := next((o.witness for o in outcomes if o.witness is not None), None)) is not None:
-            return refutation(inequality, witness)
-    if not (count := min(outcome.count for outcome in outcomes)):
+            _require_well_posed(inequality, Search(), seed)
+            outcome = _trials(inequality, trials, seed)
+        if outcome.witness is not None:
+            return refutation(inequality, outcome.witness)
+    if not outcome.count:
         return verdicts.undecided(inequality, "no point that was drawn met the conditions", [])
-    alarms = sum(outcome.false_alarms for outcome in outcomes)
     return Verdict(
         status="tested",
-        summary=f"No violation in {count} Hypothesis trials, evaluated in mpmath.",
+        summary=f"No violation in {outcome.count} Hypothesis trials, evaluated in mpmath.",
         reading=inequality.reading,
-        trials=count,
-        margin=min(outcome.margin for outcome in outcomes if outcome.margin is not None),
-        notes=(f"Exact arithmetic did not confirm {alarms} alarms from rounding.",) * bool(alarms),
+        trials=outcome.count,
+        margin=outcome.margin,
+        notes=(f"{outcome.false_alarms} alarms came from rounding, and were not confirmed.",)
+        * bool(outcome.false_alarms),
     )

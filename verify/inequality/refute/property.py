@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import random
+import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -13,12 +15,13 @@ from hypothesis.errors import NoSuchExample, Unsatisfiable
 
 from verify.formula.approximate import Multiprecision
 from verify.formula.evaluate import NoValue, evaluate
-from verify.formula.tree import Expr
+from verify.formula.tree import add
 from verify.inequality.budget import spend
 from verify.inequality.kernel.check import violates
 from verify.inequality.kernel.goals import Goal
 from verify.inequality.refute.anchors import Anchors
-from verify.inequality.search.sampling import place, size
+from verify.inequality.search.sampling import ball_at, place, size
+from verify.inequality.statement import Domain
 
 _DIGITS = 60
 _OFFSET = 3**50
@@ -29,7 +32,7 @@ class Trials:
     count: int = 0
     """Points of the domain at which the claim had a value."""
     false_alarms: int = 0
-    margin: float | None = None
+    margin: float = sys.float_info.max
     witness: dict[str, Fraction] | None = None
 
 
@@ -45,37 +48,44 @@ def _points(anchors: Anchors) -> st.SearchStrategy[dict[str, Fraction]]:
         names = list(anchors.box)
         for name in reversed(names) if draw(_below(2)) else names:
             span, near = anchors.box[name], anchors.of(name, point)
-            kind, anchor = draw(_below(5)), near[draw(_below(len(near)))]
-            anywhere = place(span, Fraction(1 + (draw(_below(9999)) + 4999) % 9999, 10000))
-            offset = (1 + draw(_below(9))) * Fraction(10) ** (draw(_below(41)) * (1 if kind == 4 else -1))
+            # Two draws a variable, because each draw costs more than evaluating the claim.
+            (kind, which), (scale, digits) = divmod(draw(_below(6 * 60)), 60), divmod(draw(_below(41 * 9999)), 9999)
+            anchor, anywhere = near[which % len(near)], place(span, Fraction(1 + (digits + 4999) % 9999, 10000))
+            offset = (-1) ** digits * (1 + digits % 9) * Fraction(10) ** (scale if kind == 5 else -scale)
             wanted = [anywhere] if kind < 2 else [anchor] if kind == 2 else [anchor + offset, anchor - offset]
-            point[name] = next(filter(span.holds, reversed(wanted) if draw(_below(2)) else wanted), anywhere)
+            point[name] = next(filter(span.holds, wanted), anywhere)
         return point
 
     return points()
 
 
-def run_property(claim: Goal, condition: Expr, trials: int, seed: int) -> Trials:
-    """Try the goal at points that meet the condition."""
+def _is_confirmed(claim: Goal, point: dict[str, Fraction]) -> bool:
+    # An identity raises an alarm at every other point, and a ball dismisses those faster than exact algebra.
+    gap = ball_at(claim.expr, point, 16 * _DIGITS)
+    return (gap < 0 or claim.strict or not gap.is_finite()) and violates(claim, point)
+
+
+def run_property(claims: Sequence[Goal], domain: Domain, trials: int, seed: int) -> Trials:
+    """Try the goals at points of the domain."""
     outcome, arithmetic = Trials(), Multiprecision(_DIGITS)
+    together = add(*[claim.expr for claim in claims])
 
     def fails(point: dict[str, Fraction]) -> bool:
-        spend(20 + size(claim.expr) / 10)
+        spend(20 + size(together) / 10)
         values = {name: arithmetic.number(x) for name, x in point.items()}
         try:
-            if not evaluate(condition, values, arithmetic):
+            if not evaluate(domain.condition, values, arithmetic):
                 return False
-            gap = evaluate(claim.expr, values, arithmetic)
+            gaps = {claim: evaluate(claim.expr, values, arithmetic) for claim in claims}
         except NoValue:
             return False
         outcome.count += outcome.witness is None
-        if gap < 0 or (claim.strict and gap == 0):
-            if violates(claim, point):
-                outcome.witness = point
-                return True
-            outcome.false_alarms += 1
-        margin = min(max(float(gap), 0.0), 1e300)
-        outcome.margin = margin if outcome.margin is None else min(margin, outcome.margin)
+        alarmed = [claim for claim, gap in gaps.items() if gap < 0 or (claim.strict and gap == 0)]
+        if any(_is_confirmed(claim, point) for claim in alarmed):
+            outcome.witness = point
+            return True
+        outcome.false_alarms += bool(alarmed)
+        outcome.margin = min(outcome.margin, max(float(min(gaps.values())), 0.0))
         return False
 
     quiet = settings(
@@ -87,6 +97,6 @@ def run_property(claim: Goal, condition: Expr, trials: int, seed: int) -> Trials
         verbosity=Verbosity.quiet,
     )
     with suppress(NoSuchExample, Unsatisfiable):
-        points = _points(Anchors(claim.expr, claim.box))
+        points = _points(Anchors(together, domain.box))
         outcome.witness = find(points, fails, settings=quiet, random=random.Random(seed))
     return outcome

@@ -80,7 +80,10 @@ def _in_one_variable(claim: Goal, original: bool) -> list[Offer]:
         return [*_exact(claim), Offer(0.9, regions.along_zeros(claim), keeps_form=True, divides=original)]
     if not (hard := numeric.hard_ends(claim)):
         price = 0.75 if original else _AT_ONCE
-        found = [Offer(price, numeric.taylor_at_end(claim), keeps_form=True), Offer(price, numeric.bisect(claim), 0, patience=8000)]
+        found = [
+            Offer(price, numeric.taylor_at_end(claim), keeps_form=True),
+            Offer(price, numeric.bisect(claim), 0, patience=8000),
+        ]
         return found + [offer._replace(price=offer.price + 2 * (not original)) for offer in _exact(claim)]
     return [
         *_exact(claim),

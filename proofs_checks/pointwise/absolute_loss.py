@@ -1,0 +1,111 @@
+"""Theorem 4.3 for small B and at λ = 1, the sign in its equation D.9, and Proposition A.2."""
+
+from functools import partial
+
+import verify
+from proofs_checks.pointwise.evidence import refuted_by_family
+from proofs_checks.pointwise.logistic import BINARY_LABEL, LOSS
+from verify import Claim, Finding, Verdict
+
+_PROOFS_BOUND = "2*log(4)*opt + 2*B*opt*(1 + 2*log(1/opt))"
+_IMPROVED_BOUND = "log(4)*opt + B*opt*(1 + log(1/opt))"
+
+
+def _small_norm_bound(seed: int) -> Verdict:
+    """At x = 0 every w predicts σ(0), so that predictor has no regret and its error is opt."""
+    error = "((abs(0 - sigmoid(0)) + abs(1 - sigmoid(0)))/2)"
+    bound = f"C*B*{error}*log(1/{error}) + epsilon"
+    on = {"C": "(0,oo)", "B": "(0,oo)", "epsilon": "(0,1/4]"}
+    return refuted_by_family(
+        "Let x = 0, let y be a fair coin, and let p = 1/2. Then the regret is 0 and err₁(p) = opt = 1/2, which exceeds "
+        "the printed bound for every C once B ≤ 1/(2C) and ε ≤ 1/4.",
+        family=verify.prove(f"{error} > {bound}", on=on, given="2*B*C <= 1", seed=seed),
+        member=verify.prove(f"{error} <= {bound}", on=on | {"C": "[100,100]"}, seed=seed),
+    )
+
+
+def _theorem_4_3() -> list[Claim]:
+    vacuity = partial(Claim.inequality, place="Theorem 4.3")
+    return [
+        Claim(
+            id="thm-4.3/printed",
+            place="Theorem 4.3",
+            title="As printed, for every $B > 0$",
+            statement=r"There is a universal $C$ such that, for binary labels, a $(1,1)$-concentrated marginal and any "
+            r"$B > 0$, regret at most $\varepsilon$ gives "
+            r"$\mathrm{err}_1(p) \le C\,B\,\mathrm{opt}\,\ln(1/\mathrm{opt}) + \varepsilon$.",
+            check=_small_norm_bound,
+            expected="refuted",
+            finding=Finding(
+                kind="false statement",
+                reading="We read the theorem with one constant $C$ for all $B > 0$. Its proof has a term "
+                r"$2\ln 4\cdot\mathrm{opt}$ that does not shrink with $B$.",
+                repair=r"Ask for $B \ge 1$, as Theorems 3.1 and 3.2 do. The proof then gives $C = 8 + 2/\ln 2$.",
+                repaired_by="thm-4.3/repaired",
+            ),
+        ),
+        Claim.inequality(
+            id="thm-4.3/repaired",
+            place="Theorem 4.3",
+            title=r"For $B \ge 1$, the bound that the proof gives has the printed form",
+            statement=f"{_PROOFS_BOUND} <= (8 + 2/log(2))*B*opt*log(1/opt)",
+            on={"B": "[1,oo)", "opt": "(0,1/2]"},
+            premises=[r"$\mathrm{opt} \le 1/2$, which $w = 0$ attains."],
+            rests_on=["eq-d.9/repaired", "step-s17", "step-s21", "step-s22"],
+        ),
+        vacuity(
+            id="thm-4.3/vacuous/floor",
+            title="A small score leaves a large error on a binary label",
+            statement="abs(y - sigmoid(t)) >= exp(-abs(t))/2",
+            on={"y": "{0,1}", "t": "R"},
+        ),
+        vacuity(
+            id="thm-4.3/vacuous/bound",
+            title=r"At $\lambda = 1$ the proof's bound exceeds $1$, and the improved one exceeds a constant's error $1/2$",
+            statement=f"{_PROOFS_BOUND} > 1 and {_IMPROVED_BOUND} > 1/2",
+            on={"B": "(0,oo)", "opt": "(0,1/2]"},
+            given=["opt >= 1/(2*(1 + B))"],
+            premises=[
+                r"Under $(1,1)$-concentration $|w\cdot x|$ is stochastically below $B$ times a standard exponential, so "
+                r"$\mathrm{opt} \ge \int_0^\infty \frac12 e^{-Bs}e^{-s}\,ds = \frac{1}{2(1+B)}$."
+            ],
+            rests_on=["thm-4.3/vacuous/floor"],
+        ),
+    ]
+
+
+def _equation_d_9() -> list[Claim]:
+    equation = partial(Claim.inequality, place="Equation D.9", on=BINARY_LABEL)
+    return [
+        equation(
+            id="eq-d.9/printed",
+            title=r"As printed, with $-\ln 2$",
+            statement=f"abs(y - p) <= {LOSS} - log(2)",
+            expected="refuted",
+            finding=Finding(
+                kind="typo",
+                reading=r"We read D.9 as $\mathrm{err}_1(p) \le L_g(f'\circ p) - \ln 2$, with $g(0) = 0$ as in "
+                "Definition 1.7, and check it on a distribution with a single point.",
+                guessed=r"Our copy has no sign before $\ln 2$. It keeps plus signs and loses minus signs, so we read a minus.",
+                repair=r"Write $+\ln 2$ in D.9 and in D.10. The two terms cancel in D.11, so the theorem is not affected.",
+                repaired_by="eq-d.9/repaired",
+            ),
+        ),
+        equation(
+            id="eq-d.9/repaired",
+            title=r"D.9 and D.10, with $+\ln 2$",
+            statement=f"abs(y - p) <= {LOSS} + log(2) <= 2*abs(y - p)*log(1/(p*(1 - p)))",
+        ),
+    ]
+
+
+def claims() -> list[Claim]:
+    proposition_a_2 = Claim.inequality(
+        id="prop-a.2",
+        place="Proposition A.2",
+        title="Absolute error is the chance that a prediction drawn from $p$ misses the label",
+        statement="abs(y - p) == y*(1 - p) + (1 - y)*p",
+        on={"y": "{0,1}", "p": "[0,1]"},
+        premises=["The label and the drawn prediction are independent given $x$, so the right side is that chance."],
+    )
+    return [*_theorem_4_3(), *_equation_d_9(), proposition_a_2]
