@@ -61,13 +61,13 @@ def _theorem_4_3() -> list[Claim]:
         ),
         vacuity(
             id="thm-4.3/vacuous/bound",
-            title=r"At $\lambda = 1$ the proof's bound exceeds $1$, and the improved one exceeds a constant's error $1/2$",
+            title=r"At $\lambda = 1$ the bounds are vacuous: the proof's exceeds $1$, and the improved one $1/2$",
             statement=f"{_PROOFS_BOUND} > 1 and {_IMPROVED_BOUND} > 1/2",
             on={"B": "(0,oo)", "opt": "(0,1/2]"},
             given=["opt >= 1/(2*(1 + B))"],
             premises=[
-                r"Under $(1,1)$-concentration $|w\cdot x|$ is stochastically below $B$ times a standard exponential, so "
-                r"$\mathrm{opt} \ge \int_0^\infty \frac12 e^{-Bs}e^{-s}\,ds = \frac{1}{2(1+B)}$."
+                r"Under $(1,1)$-concentration $|w\cdot x|$ is stochastically below $B$ times a standard "
+                r"exponential, so $\mathrm{opt} \ge \int_0^\infty \frac12 e^{-Bs}e^{-s}\,ds = \frac{1}{2(1+B)}$."
             ],
             rests_on=["thm-4.3/vacuous/floor"],
         ),
@@ -86,8 +86,8 @@ def _equation_d_9() -> list[Claim]:
                 kind="typo",
                 reading=r"We read D.9 as $\mathrm{err}_1(p) \le L_g(f'\circ p) - \ln 2$, with $g(0) = 0$ as in "
                 "Definition 1.7, and check it on a distribution with a single point.",
-                guessed=r"Our copy has no sign before $\ln 2$. It keeps plus signs and loses minus signs, so we read a minus.",
-                repair=r"Write $+\ln 2$ in D.9 and in D.10. The two terms cancel in D.11, so the theorem is not affected.",
+                guessed=r"The minus before $\ln 2$. Our copy has no sign there; it keeps plus signs and loses minus signs.",
+                repair=r"Write $+\ln 2$ in D.9 and in D.10. The two terms cancel, so the theorem is not affected.",
                 repaired_by="eq-d.9/repaired",
             ),
         ),

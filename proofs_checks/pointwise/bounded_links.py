@@ -27,17 +27,18 @@ def claims() -> list[Claim]:
             id="def-c.1/printed",
             place="Definition C.1",
             title="As printed, the definition covers the logit",
-            statement=r"For $u = \mathrm{logit}$ and every $\varepsilon > 0$ there is an $r_0$, with $u(r_0)$ finite, such "
-            r"that $r_0\,(u(r_0) - u(r)) \le \varepsilon$ for all $r \le r_0$.",
+            statement=r"For $u = \mathrm{logit}$ and every $\varepsilon > 0$ there is an $r_0$, with $u(r_0)$ finite, "
+            r"such that $r_0\,(u(r_0) - u(r)) \le \varepsilon$ for all $r \le r_0$.",
             check=_logit_is_not_bounded,
             expected="refuted",
             finding=Finding(
                 kind="gap",
-                reading="The paper offers the sigmoid's link as an example of the definition. We read the tail condition "
-                r"as $r_0\,(u(r_0) - u(r)) \le \varepsilon$ for all $r \le r_0$, which no unbounded link meets.",
+                reading="The paper offers the sigmoid's link as an example of the definition. We read the tail "
+                r"condition as $r_0\,(u(r_0) - u(r)) \le \varepsilon$ for all $r \le r_0$, which no unbounded link meets.",
                 guessed=r"The minus in $\max(-u(r_0), u(r_1))$, on which the finding does not depend.",
-                repair=r"Ask instead for $D_f(r, r_0) \le \varepsilon$ below $r_0$ and $D_f(r, r_1) \le \varepsilon$ above "
-                r"$r_1$, which is all that the proof of Theorem C.3 uses. The logit then has $r_0 = 1 - e^{-\varepsilon}$.",
+                repair=r"Ask instead for $D_f(r, r_0) \le \varepsilon$ below $r_0$ and $D_f(r, r_1) \le \varepsilon$ "
+                r"above $r_1$, which is all that the proof of Theorem C.3 uses. "
+                r"The logit then has $r_0 = 1 - e^{-\varepsilon}$.",
                 repaired_by="def-c.1/repaired",
             ),
         ),
@@ -51,7 +52,7 @@ def claims() -> list[Claim]:
         ),
         repaired(
             id="def-c.1/size",
-            title=r"At those points the logit is at most $R\,\varepsilon^{-\gamma}$, with $R = 1/(e\gamma)$, for any $\gamma > 0$",
+            title=r"There the logit is at most $R\,\varepsilon^{-\gamma}$, with $R = 1/(e\gamma)$",
             statement="-logit(1 - exp(-epsilon)) <= log(1/epsilon) <= epsilon^(-gamma)/(e*gamma)",
             on={"epsilon": "(0,oo)", "gamma": "(0,oo)"},
         ),

@@ -1,4 +1,4 @@
-"""Lemmas 4.2 and 4.4, which compare the logistic loss with the squared and the absolute one, and their best constants."""
+"""Lemmas 4.2 and 4.4, which compare logistic loss with squared and absolute loss, and their best constants."""
 
 import math
 from collections.abc import Callable

@@ -85,7 +85,7 @@ def _algorithm() -> list[Claim]:
             "Theorem C.3",
             "What replacing $q$ by its bucket's mean $m$ gains",
             "(y - q)^2 - (y - m)^2 == (m - q)^2 + 2*(y - m)*(m - q)",
-            premise=r"The last term has mean $0$ in each bucket, and $E(m - q)^2 \ge \mathrm{CE}^2$ by Jensen's inequality.",
+            premise=r"The last term has mean $0$ in each bucket, and $E(m - q)^2 \ge \mathrm{CE}^2$ by Jensen.",
         ),
         _step(
             "12/multiaccuracy",
@@ -94,7 +94,7 @@ def _algorithm() -> list[Claim]:
             "t*d <= delta/2*(t^2/s + s)/2",
             "s, delta > 0, t, d in R",
             "abs(d) <= delta/2",
-            premise=r"With $t = v\cdot x$ and $s = \sqrt\lambda$, the mean of the right side is at most $\sqrt\lambda\,\delta/2$.",
+            premise=r"At $t = v\cdot x$, $s = \sqrt\lambda$ the right side has mean at most $\sqrt\lambda\,\delta/2$.",
         ),
         _step(
             "14",
@@ -125,7 +125,8 @@ def _logistic_regression() -> list[Claim]:
             "17",
             both,
             "The lemmas' weights in terms of the score",
-            "2/min(sigmoid(t), 1 - sigmoid(t)) <= 4*exp(abs(t)) and -log(sigmoid(t)*(1 - sigmoid(t))) <= log(4) + abs(t)",
+            "2/min(sigmoid(t), 1 - sigmoid(t)) <= 4*exp(abs(t)) "
+            "and -log(sigmoid(t)*(1 - sigmoid(t))) <= log(4) + abs(t)",
         ),
         _step(
             "18", "Theorem 4.1", "The Gaussian tail", "u - (u + r)^2/B^2 <= u - u^2/B^2 - r^2/B^2", "u, r >= 0, B > 0"

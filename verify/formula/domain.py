@@ -44,8 +44,8 @@ class Span(NamedTuple):
         if self.lo is not None and self.hi is not None:
             return (self.lo + self.hi) / 2
         if self.lo is not None:
-            return self.lo + max(1, abs(self.lo))
-        return Fraction(0) if self.hi is None else self.hi - max(1, abs(self.hi))
+            return self.lo + max(Fraction(1), abs(self.lo))
+        return Fraction(0) if self.hi is None else self.hi - max(Fraction(1), abs(self.hi))
 
     def __str__(self) -> str:
         lo = "-oo" if self.lo is None else rational_text(self.lo)

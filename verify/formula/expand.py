@@ -29,7 +29,7 @@ def expand(expr: Expr, keep_ufuncs: bool = False) -> Expr:
 
 
 def _spread(terms: tuple[Expr, ...]) -> Expr:
-    """The sum, with the numbers that a definition brings cancelled: 1 − erf(x) becomes erfc(x), and keeps its digits."""
+    """The sum with its numbers brought together, so that 1 − erf(x) becomes erfc(x) and keeps its digits."""
     spread: list[Expr] = []
     for term in terms:
         coefficient, rest = split_coefficient(term)

@@ -127,7 +127,7 @@ class _Latex(_Text):
         return rf"\left({shown}\right)"
 
     def name(self, name: str) -> str:
-        stem, index = re.findall(r"^(.[^\d_]*)_?(.*)$", name)[0]
+        stem, index = map(str, re.findall(r"^(.[^\d_]*)_?(.*)$", name)[0])
         stem = {"eps": "epsilon", "lam": "lambda"}.get(stem, stem)
         if len(stem) > 1:
             stem = f"\\{stem} " if stem in ("pi", *_GREEK.split()) else rf"\mathrm{{{stem}}}"

@@ -17,7 +17,7 @@ from verify.formula.parse import parse_condition, parse_expression
 from verify.inequality import verdicts
 from verify.inequality.budget import DEFAULT_STEPS, check_limits
 from verify.inequality.decide import decide, try_as_property
-from verify.inequality.extremum import Extremum, extremum, unsettled
+from verify.inequality.extremum import Extremum, Kind, extremum, unsettled
 from verify.inequality.statement import Conditions, Domain, Inequality, as_list
 
 _GRACE_SECONDS = 3
@@ -75,7 +75,7 @@ def prove(
 def falsify(
     claim: str | Inequality, *, on: Ranges = (), given: Conditions = (), seed: int = 0, trials: int = 200
 ) -> Verdict:
-    """Test a claim as a Hypothesis property in mpmath. It is `refuted` only where exact arithmetic confirms an alarm."""
+    """Test a claim as a Hypothesis property in mpmath. An alarm refutes it only if the kernel confirms it."""
     inequality = _inequality(claim, on, given)
     if not isinstance(trials, int) or trials <= 0:
         raise InputError(f"trials must be a positive whole number, not {trials!r}")
@@ -97,7 +97,7 @@ def constant(
     ranges = parse_ranges(on)
     expr = parse_expression(sup if sup is not None else inf or "", ranges)
     conditions = [parse_condition(condition, ranges) for condition in as_list(given)]
-    kind = "sup" if sup is not None else "inf"
+    kind: Kind = "sup" if sup is not None else "inf"
     try:
         work = partial(extremum, expr, kind, ranges, conditions, steps=steps, seconds=seconds)
         return timebox.run(work, seconds=_hard_limit(steps, seconds))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from typing import NamedTuple
@@ -121,12 +121,10 @@ class Climb:
 
     def _coordinates(self, name: str, peak: Point) -> list[Coordinate]:
         x, span = peak[name], self.box[name]
-        if abs(x) > 1 / _NEAR and span[x > 0] is None:
-            found = [Coordinate(None, 1 if x > 0 else -1)]
-        else:
-            found = []
+        is_far = abs(x) > 1 / _NEAR and (span.hi if x > 0 else span.lo) is None
+        found = [Coordinate(None, 1 if x > 0 else -1)] * is_far
         for at in self._closed_forms(name, peak):
-            if (gap := ball_at(at - x, peak)).is_finite() and abs(gap) < float(_NEAR * max(1, min(abs(x), 10**9))):
+            if (gap := ball_at(at - x, peak)).is_finite() and abs(gap) < float(_NEAR):
                 found += [Coordinate(at), Coordinate(at, -1 if gap < 0 else 1)]
             if len(found) >= 4:
                 break
@@ -136,7 +134,7 @@ class Climb:
         x = num(peak[name])
         yield from (num(end) for end in self.box[name][:2] if end is not None)
         yield from (root for root in self.anchors.roots[name] if all(other < name for other in root.variables))
-        forms = [
+        forms: list[tuple[Expr, Callable[[Expr], Expr]]] = [
             (x, lambda q: q),
             (x / PI, lambda q: q * PI),
             (call("exp", x), lambda q: call("log", q)),
@@ -186,7 +184,7 @@ class Climb:
 
 def _smooth_piece(expr: Expr, box: Box) -> tuple[Expr, list[Goal]]:
     """The branch that the formula seems to take on this box, and the goals which would show that it does."""
-    claim, needs = goal(expr, box), []
+    claim, needs = goal(expr, box), list[Goal]()
     while True:
         branch = next_branch(claim.expr) if has_branches(claim.expr) else None
         part = vanishing_part(claim.expr if branch is None else switch(branch), box) or branch

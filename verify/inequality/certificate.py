@@ -29,7 +29,11 @@ _ARGUMENTS = {
     **{name: "n" * len(function.parameters) for name, function in FUNCTIONS.items() if function.definition is None},
     **dict.fromkeys(COMPARISONS, "nn"),
     **dict.fromkeys(("num", "var", "pi", "true", "false"), ""),
-    "ipow": "n", "if": "cnn", "and": "cc", "or": "cc", "not": "c",
+    "ipow": "n",
+    "if": "cnn",
+    "and": "cc",
+    "or": "cc",
+    "not": "c",
 }
 """For each kind of term, its arguments: n for a number and c for a condition."""
 

@@ -204,8 +204,9 @@ class _Narrator:
     def counted(self, claim: Goal, step: rules.Rolle, premises: list[Goal], h: str, depth: int) -> Iterator[str]:
         x, span, last = step.variable, claim.box[step.variable], premises[-1]
         facts = [
-            f"{h} and its {'derivative' if m == 2 else f'first {m - 1} derivatives'} in {x} vanish at {x} = {_formula(at)}"
-            for at, m in step.zeros
+            f"{h} and its {'derivative' if m == 2 else f'first {m - 1} derivatives'} in {x} vanish at "
+            + " and at ".join(f"{x} = {_formula(at)}" for at, order in step.zeros if order == m)
+            for m in sorted({m for _, m in step.zeros})
         ]
         for side, value in step.ends:
             infinite = not isinstance(limit(claim.expr, claim.box, x, side), Expr)

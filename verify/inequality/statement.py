@@ -113,7 +113,7 @@ def as_typed(inequality: Inequality) -> tuple[str, list[str], list[str]]:
 
 def goals_of(inequality: Inequality) -> dict[Goal, Comparison]:
     """The goals that together are the claim, each with the link of the chain that it comes from."""
-    goals = {}
+    goals: dict[Goal, Comparison] = {}
     for link in inequality._links:
         left, relation, right = link
         gaps = {"<": [right - left], ">": [left - right], "=": [right - left, left - right]}[relation[0]]

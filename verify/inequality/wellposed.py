@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 
 from verify.errors import InputError
@@ -55,7 +55,7 @@ def find_member(domain: Domain, search: Search, seed: int) -> Point | None:
     return None
 
 
-def _why_undefined(expr: Expr, point: dict[str, Fraction | Expr] | Point) -> str | None:
+def _why_undefined(expr: Expr, point: Mapping[str, Fraction | Expr]) -> str | None:
     try:
         value_at(expr, point)
     except NotDefined as reason:
@@ -65,11 +65,11 @@ def _why_undefined(expr: Expr, point: dict[str, Fraction | Expr] | Point) -> str
     return None
 
 
-def require_defined(claim: Goal, search: Search, seed: int) -> bool:
-    """Raise Undefined if a point is found where the goal's formula has no value. True if it provably has one everywhere."""
+def require_defined(claim: Goal, search: Search, seed: int) -> None:
+    """Raise Undefined if a point is found where the goal's formula has no value."""
     expr, box, _ = claim
     if search.prove(defined(expr, box), _STEPS / 4):
-        return True
+        return
     anchors, rng = Anchors(expr, box), random.Random(seed)
     points = [*anchors.grid(300), *(anchors.draw(rng) for _ in range(300 if box else 0))]
     for point in itertools.chain(points, _violations_of_needs(expr, box, seed)):
@@ -78,7 +78,6 @@ def require_defined(claim: Goal, search: Search, seed: int) -> bool:
             where = f" at {shown(point)}" if point else ""
             raise Undefined(f"the formula is undefined{where}: {_why_undefined(expr, point)}", point)
     _require_no_irrational_pole(expr, box, anchors, points)
-    return search.prove(defined(expr, box), _STEPS)
 
 
 def _needs(expr: Expr) -> Iterator[tuple[Expr, str]]:
@@ -117,10 +116,10 @@ def _require_no_irrational_pole(expr: Expr, box: Box, anchors: Anchors, points: 
                 )
     for divisor in (argument for argument, op in _needs(expr) if op == "ipow" and is_continuous(argument)):
         signs = {bool(value > 0): p for p in reversed(points) if (value := ball_at(divisor, p)) > 0 or value < 0}
-        if len(signs) == 2 and (point := _crossing(expr, divisor, signs[True], signs[False])):
-            place = ", ".join(f"{name} = {float(x):.12g}" for name, x in point.items())
+        if len(signs) == 2 and (pole := _crossing(expr, divisor, signs[True], signs[False])):
+            place = ", ".join(f"{name} = {float(x):.12g}" for name, x in pole.items())
             raise Undefined(
-                f"the formula is undefined near {place}: its divisor {text(divisor)[:80]} changes sign", point
+                f"the formula is undefined near {place}: its divisor {text(divisor)[:80]} changes sign", pole
             )
 
 

@@ -1,8 +1,8 @@
 """One-sided limits of smooth formulas, by leading terms.
 
 The variable is changed so that it tends to +∞, with the others fixed. A leading term (c, S) of a formula says that the
-formula is (c + o(1))·S, where c does not involve the variable and may be 0, and the scale S is a product of powers of x,
-of its iterated logarithms and of exponentials.
+formula is (c + o(1))·S, where c does not involve the variable and may be 0, and the scale S is a product of powers of
+x, of its iterated logarithms and of exponentials.
 """
 
 from __future__ import annotations

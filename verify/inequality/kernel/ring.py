@@ -48,7 +48,7 @@ def _steps(family: str, multiples: Iterable[Fraction]) -> dict[Fraction, Fractio
             groups.append([multiple])
         else:
             group.append(multiple)
-    steps = {}
+    steps: dict[Fraction, Fraction] = {}
     for group in groups:
         step = _gcd(group)
         steps |= dict.fromkeys(group, Fraction(1) if family == "exp" and step in (2, 3, 4) else step)

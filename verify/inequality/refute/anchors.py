@@ -88,7 +88,7 @@ def _coordinate(span: Span, anchors: list[Fraction], rng: random.Random) -> Frac
     if kind < 0.3:
         return place(span, Fraction(rng.randint(1, 9999), 10000))
     if kind < 0.42 and None in span[:2]:
-        return rng.choice(anchors) + digits * 10 ** (int(3000 ** (rng.random() ** 2)) - 1)
+        return rng.choice(anchors) + digits * Fraction(10) ** (int(3000 ** (rng.random() ** 2)) - 1)
     if kind < 0.58:
         return rng.choice(anchors)
-    return rng.choice(anchors) + digits / 10 ** int((60 if kind < 0.98 else 3000) ** rng.random())
+    return rng.choice(anchors) + digits / Fraction(10) ** int((60 if kind < 0.98 else 3000) ** rng.random())

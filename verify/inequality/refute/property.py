@@ -37,7 +37,7 @@ class Trials:
 
 
 def _below(n: int) -> st.SearchStrategy[int]:
-    # Hypothesis mixes in the literals of whatever modules are loaded. None lies in this range, so a seed fixes the draws.
+    # Hypothesis mixes in the literals of whatever modules are loaded. None is in this range, so the seed decides.
     return st.integers(_OFFSET, _OFFSET + n - 1).map(lambda k: k - _OFFSET)
 
 

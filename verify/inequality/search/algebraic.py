@@ -91,14 +91,14 @@ def take_logarithms(claim: Goal) -> Iterator[Plan]:
         if min(list(signs.values()).count(side) for side in (1, -1)) == 1 and len(groups) <= 3:
             yield [Lemma(claim, Compare(larger, smaller, "log"))]
     groups = grouped(expr, box, lambda g: g.op == "log" and bool(g.variables))
-    if len(groups) > 1 and all(c.op == "num" and m.op == "log" for m, c in groups.items() if m is not ONE):
-        if not groups.get(ONE, ONE).variables:
-            yield [Lemma(claim, Compare(expr, ZERO, "exp"))]
+    only_logarithms = all(c.op == "num" and m.op == "log" for m, c in groups.items() if m is not ONE)
+    if len(groups) > 1 and only_logarithms and not groups.get(ONE, ONE).variables:
+        yield [Lemma(claim, Compare(expr, ZERO, "exp"))]
 
 
 def change_variable(claim: Goal) -> Iterator[Plan]:
     """Rationalise √x and √(1 − x) together, or drop a variable from a homogeneous or shift-invariant goal."""
-    expr, box, strict = claim
+    expr, box, _ = claim
     fresh = fresh_name(box)
     s, bases = var(fresh), {atom.args[0] for atom in atoms(expr, box) if atom.op == "pow"}
     for name, span in box.items():

@@ -66,15 +66,15 @@ def settle_branch(claim: Goal) -> Iterator[Plan]:
     seeming = guess(gap, box)
     try:
         if (known := sign(gap, box)) is not None:
-            yield [Lemma(claim, Case(part, known))]  # type: ignore[arg-type]
+            yield [Lemma(claim, Case(part, known))]
             return
         if seeming and part.op in KINKS and is_evident(goal(seeming * gap, box)):
-            yield [Lemma(claim, Case(part, seeming))]  # type: ignore[arg-type]
+            yield [Lemma(claim, Case(part, seeming))]
         yield from ([Lemma(claim, split)] for split in dict.fromkeys(cuts(gap, box)))
     except Unknown:
         pass
     if seeming is not None:
-        yield [Lemma(claim, Case(part, seeming))]  # type: ignore[arg-type]
+        yield [Lemma(claim, Case(part, seeming))]
         yield from ([Lemma(claim, split)] for split in pinches(gap, box))
     elif len(box) == 1 and (span := _around_sign_change(gap, box)):
         (variable,) = box

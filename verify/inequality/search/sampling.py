@@ -38,8 +38,8 @@ def place(span: Span, u: Fraction) -> Fraction:
     """The point of the span that corresponds to u in (0,1)."""
     lo, hi = span[:2]
     if lo is not None:
-        return lo + (hi - lo) * u if hi is not None else lo + max(1, abs(lo)) * u / (1 - u)
-    return hi - max(1, abs(hi)) * (1 - u) / u if hi is not None else (2 * u - 1) / (2 * u * (1 - u))
+        return lo + (hi - lo) * u if hi is not None else lo + max(Fraction(1), abs(lo)) * u / (1 - u)
+    return hi - max(Fraction(1), abs(hi)) * (1 - u) / u if hi is not None else (2 * u - 1) / (2 * u * (1 - u))
 
 
 @lru_cache(maxsize=5000)
