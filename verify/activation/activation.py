@@ -1,50 +1,41 @@
-"""An activation, and what can be said about it. Each answer is worked out, in the worker, when it is first asked for."""
+"""An activation given by a formula. Each answer is worked out, in the worker, when it is first asked for."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from verify import timebox
 from verify.activation import admissibility, brackets
+from verify.activation.answers import SECONDS, Pointwise, in_worker, truth
+from verify.activation.catalogue import CATALOGUE
 from verify.activation.constants import Constants, constants_of, mended
-from verify.activation.distortion import distortion, inapplicable
-from verify.activation.enclosures import Enclosures
-from verify.activation.forms import Forms, HasForms, Member, Problem, closed_forms, primitive
+from verify.activation.distortion import SIDES, distortion, unmet
+from verify.activation.forms import Forms, Member, Problem, closed_forms, primitive
 from verify.activation.pair import Pair
 from verify.activation.reading import read, read_scores
 from verify.activation.shape import Shape, shape_of, unmapped
 from verify.activation.slopes import Bound, Slopes, slopes_of
-from verify.errors import InputError
-from verify.evidence import Bracket, Verdict
-from verify.formula.printing import latex, text
-from verify.formula.tree import Expr
+from verify.evidence import Verdict
+from verify.formula.printing import text
 
 if TYPE_CHECKING:
-    from verify.activation.floats import Floats
-
-SECONDS = 180.0
-"""For one stage. The prover's budget of steps ends it long before, so this stops only a call that does not return."""
-_TRUTH = {"proved": True, "refuted": False}
+    from verify.activation.families.family import Family
+    from verify.formula.domain import Ranges
 
 
-def _verdict(work: Callable[..., Verdict], *args: Any) -> Verdict:
-    try:
-        return timebox.run(work, *args, seconds=SECONDS)
-    except timebox.Stopped as stopped:
-        return admissibility.undecided(str(stopped))
-
-
-class Activation(HasForms):
+class Activation(Pointwise):
     """A function a = g′ of one real variable, given as a formula, a name from the catalogue or a SymPy expression.
 
     With `on`, such as "[-3,3]", the constants and the distortion bounds are those of that range of scores. All else
     concerns the whole line. Raises InputError if the formula cannot be read or is undefined somewhere.
     """
 
+    catalogue = CATALOGUE
+
     def __init__(self, formula: Any, on: str | None = None) -> None:
-        self._formula = formula if isinstance(formula, Expr) else read(formula)
+        self._formula = read(formula)
         self._scores = None if on is None else read_scores(on)
         try:
             self._shape = timebox.run(shape_of, self._formula, seconds=SECONDS)
@@ -52,68 +43,62 @@ class Activation(HasForms):
             self._shape = unmapped(self._formula, admissibility.undecided(str(stopped)))
         self._pair = Pair(self._formula, self._shape.pieces, primitive)
 
-    @property
-    def reading(self) -> str:
-        """The formula in t, as it was read."""
-        return text(self._formula)
+    @staticmethod
+    def from_link(link: Any, on: str | None = None) -> Pointwise:
+        """The activation whose link f′ is this formula in r, or this name: logit, probit, cloglog, loglog, cauchit."""
+        from verify.activation.links.given import activation_of
+
+        return activation_of(link, on)
+
+    @staticmethod
+    def family(formula: Any, parameters: Ranges, on: str | None = None, *, link: bool = False) -> Family:
+        """Every activation that a formula gives as its parameters range, as in `family("elu(t, a)", "a in (0,1]")`."""
+        from verify.activation.families.family import Family
+
+        return Family(formula, parameters, on, link)
 
     @property
-    def on(self) -> str | None:
-        return str(self._scores[0]) if self._scores else None
+    def reading(self) -> str:
+        return text(self._formula)
 
     def __repr__(self) -> str:
         return f"Activation({self.reading!r}{f', on={self.on!r}' if self.on else ''})"
 
-    def _activation_latex(self) -> str:
-        return latex(self._formula)
+    def on_the_whole_line(self) -> Activation:
+        return Activation(self._formula) if self.on else self
 
     # Admissibility
 
     @cached_property
     def _continuity(self) -> Verdict:
-        return _verdict(admissibility.continuity, self._shape)
+        return in_worker(admissibility.continuity, self._shape)
 
     @cached_property
     def _monotonicity(self) -> Verdict:
-        return _verdict(admissibility.monotonicity, self._shape)
+        return in_worker(admissibility.monotonicity, self._shape)
 
     @cached_property
     def conditions(self) -> Mapping[str, Verdict]:
-        """The evidence on each condition: "continuous", "monotone", "lipschitz" (with constant 1) and "range"."""
         return {
             "continuous": self._continuity,
             "monotone": self._monotonicity,
-            "lipschitz": _verdict(admissibility.unit_lipschitz, self._shape, bool(self.monotone)),
-            "range": _verdict(admissibility.coverage, self._shape, bool(self.monotone)),
+            "lipschitz": in_worker(admissibility.unit_lipschitz, self._shape, bool(self.monotone)),
+            "range": in_worker(admissibility.coverage, self._shape, bool(self.monotone)),
         }
 
     @property
     def continuous(self) -> bool | None:
-        return _TRUTH.get(self._continuity.status)
+        return truth(self._continuity)
 
     @property
     def monotone(self) -> bool | None:
-        """Whether it is non-decreasing. None, here as elsewhere, is not known."""
-        return _TRUTH.get(self._monotonicity.status)
-
-    @property
-    def admissible(self) -> bool | None:
-        """Whether it is continuous, non-decreasing and 1-Lipschitz, with a range that covers (0,1)."""
-        truths = [_TRUTH.get(verdict.status) for verdict in self.conditions.values()]
-        return False if False in truths else None if None in truths else True
+        return truth(self._monotonicity)
 
     @cached_property
     def rescaled(self) -> str | None:
-        """For one that is too steep or whose range falls short: an admissible formula of the same shape."""
         if self.admissible is not False or not (self.continuous and self.monotone):
             return None
-        return mended(self._formula, Activation(self._formula).constants if self.on else self.constants)
-
-    def _require_monotone(self) -> None:
-        if not self.monotone:
-            raise InputError(
-                f"{self.reading[:80]} has no link unless it is non-decreasing. {self._monotonicity.summary}"
-            )
+        return mended(self._formula, self.on_the_whole_line().constants)
 
     # Constants
 
@@ -136,52 +121,15 @@ class Activation(HasForms):
         except timebox.Stopped:
             return constants_of(self._part, self._slopes, None)
 
-    @property
-    def lipschitz(self) -> Bracket:
-        """β, the largest slope."""
-        return self.constants.lipschitz
-
-    @property
-    def alpha(self) -> Bracket:
-        """α, the smallest slope."""
-        return self.constants.alpha
-
-    @property
-    def link_bound(self) -> Bracket:
-        """R, the largest size of the link over [0,1]."""
-        self._require_monotone()
-        return self.constants.link_bound or Bracket("0", "inf")
-
     @cached_property
     def distortion(self) -> Mapping[str, Verdict]:
-        """The verdicts on c(y − p)² ≤ D(y,p), "lower", and on D(y,p) ≤ C(y − p)², "upper", with the best constants."""
-        sides = {"lower": -1, "upper": 1}
-        for name, verdict in (("continuous", self._continuity), ("non-decreasing", self._monotonicity)):
-            if verdict.status != "proved":
-                failure = inapplicable(f"The activation is not {name}. {verdict.summary}", verdict)
-                return dict.fromkeys(sides, failure if verdict.status == "refuted" else verdict)
+        if (failure := unmet({"continuous": self._continuity, "monotone": self._monotonicity})) is not None:
+            return dict.fromkeys(SIDES, failure)
         facts = self._part, self._slopes, self.constants, self._monotonicity
-        return {name: _verdict(distortion, *facts, side) for name, side in sides.items()}
-
-    # The pair
+        return {name: in_worker(distortion, *facts, side) for name, side in SIDES.items()}
 
     @cached_property
-    def _forms(self) -> Forms:
+    def forms(self) -> Forms:
         pieces = self._shape.pieces
         levels = [(piece.first, piece.last) for piece in pieces]
-        return closed_forms(Problem(pieces, levels, [Member({}, self._pair)], bool(self.monotone)))
-
-    @cached_property
-    def enclose(self) -> Enclosures:
-        """Certified values: `a.enclose.bregman("3/4", "1/4")`."""
-        return Enclosures(self._pair, self._require_monotone)
-
-    @cached_property
-    def numpy(self) -> Floats:
-        """Vectorised floats: `a.numpy.bregman(y, p)`."""
-        from verify.activation.floats import Floats
-
-        return Floats(self._pair, self._require_monotone)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name not in ("numpy", "enclose")}
+        return closed_forms(Problem(self._formula, pieces, levels, [Member({}, self._pair)], bool(self.monotone)))

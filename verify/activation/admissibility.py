@@ -15,7 +15,6 @@ from verify.activation.shape import Joint, Shape, attempt
 from verify.activation.slopes import slope_claim
 from verify.activation.witnesses import Sides, decimal_text, no_fall, not_steep, refuted_near
 from verify.evidence import Verdict
-from verify.formula.domain import Range
 from verify.formula.expand import expand
 from verify.formula.tree import ONE, ZERO, Expr, num
 from verify.inequality.certificate import read_rational
@@ -164,14 +163,22 @@ def _missed_level(shape: Shape) -> Verdict | None:
         if joint.steps:
             value = value_at(shape.formula, joint.at)
             gaps += [(before.last, value), (value, after.first)]
+    if (level := level_in(gaps)) is None:
+        return None
+    missed = attempt((shape.formula - level) ** 2, ">", ZERO)
+    return Verdict(
+        status="refuted",
+        summary=f"It never takes the value {decimal_text(level)}.",
+        witness={"r": decimal_text(level)},
+        certificates=missed.certificates if missed.status == "proved" else (),
+    )
+
+
+def level_in(gaps: Iterable[tuple[Real | None, Real | None]]) -> Fraction | None:
+    """A level in (0,1) that lies inside one of the gaps."""
     for lo, hi in gaps:
         if lo is not None and hi is not None:
             lo, hi = lo if lo.compare(0) > 0 else Real(), hi if hi.compare(1) < 0 else Real(ONE)
             if lo.compare(hi) < 0:
-                level = between(lo, hi)
-                summary = f"It never takes the value {decimal_text(level)}."
-                missed = attempt((shape.formula - level) ** 2, ">", ZERO, {"t": Range()})
-                certificates = missed.certificates if missed.status == "proved" else ()
-                witness = {"r": decimal_text(level)}
-                return Verdict(status="refuted", summary=summary, witness=witness, certificates=certificates)
+                return between(lo, hi)
     return None

@@ -12,7 +12,7 @@ from verify.activation import brackets
 from verify.activation.pair import Pair
 from verify.activation.reals import ORIGIN, Real, T
 from verify.activation.shape import Shape
-from verify.activation.slopes import Slopes
+from verify.activation.slopes import Bound, Slopes
 from verify.evidence import Bracket
 from verify.formula.printing import text
 from verify.formula.tree import ONE, Expr, num, substitute
@@ -52,23 +52,31 @@ def has_plateau(shape: Shape) -> bool:
 
 def constants_of(shape: Shape, slopes: Slopes, pair: Pair | None) -> Constants:
     """`shape` may be a part of the line. `pair` is that of the whole, if the activation is non-decreasing."""
-    beta, alpha = slopes.largest.value, slopes.smallest.value
     if pair is None:
-        return Constants(lipschitz=beta, alpha=alpha)
+        return Constants(lipschitz=slopes.largest.value, alpha=slopes.smallest.value)
+    if has_plateau(shape):
+        slopes = slopes._replace(smallest_rising=Bound(ORIGIN.bracket()))
+    first, last = shape.pieces[0], shape.pieces[-1]
+    return constants_from(slopes, (first.first, last.last), (first.lo, last.hi), pair)
+
+
+def constants_from(
+    slopes: Slopes, levels: tuple[Real | None, Real | None], scores: tuple[Real, Real], pair: Pair
+) -> Constants:
+    """Of a non-decreasing activation that passes between these levels on these scores."""
+    alpha, beta, rising = (bound.value for bound in slopes)
     if not alpha.exact and float(alpha.lo) < 0:  # The activation is proved not to fall.
         alpha = Bracket("0", alpha.hi)
-    rising = ORIGIN.bracket() if has_plateau(shape) else slopes.smallest_rising.value
-    low, high = shape.pieces[0].first, shape.pieces[-1].last
     bound = None
     with suppress(Unknown):
-        bound = _link_bound(shape, pair)
+        bound = _link_bound(*scores, pair)
     return Constants(
         lipschitz=beta,
         alpha=alpha,
         ratio=brackets.quotient(beta, alpha),
         link_alpha=brackets.quotient(_ONE, beta),
         link_lipschitz=brackets.quotient(_ONE, rising),
-        range=(_level(low), _level(high)),
+        range=(_level(levels[0]), _level(levels[1])),
         link_bound=bound,
         divergence_lower=brackets.quotient(_HALF, beta),
         divergence_upper=brackets.quotient(_HALF, rising),
@@ -79,9 +87,9 @@ def _level(level: Real | None) -> Bracket:
     return level.bracket() if level else brackets.UNKNOWN
 
 
-def _link_bound(shape: Shape, pair: Pair) -> Bracket:
+def _link_bound(lo: Real, hi: Real, pair: Pair) -> Bracket:
     """The link does not fall, so its size is largest at 0 or at 1."""
-    lo, hi, sizes = shape.pieces[0].lo, shape.pieces[-1].hi, []
+    sizes = []
     for level in (ORIGIN, Real(ONE)):
         score = pair.link(level)
         score = lo if score.compare(lo) < 0 else hi if score.compare(hi) > 0 else score

@@ -7,6 +7,7 @@ D − (a(s) − a(u))²/(2k) is 0 at s = u, and its derivative in s is (a(s) −
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 
 from msgspec.structs import replace
@@ -14,18 +15,31 @@ from msgspec.structs import replace
 from verify.activation import brackets
 from verify.activation.admissibility import proved_by, undecided
 from verify.activation.constants import Constants, has_plateau
+from verify.activation.pieces import Piece
 from verify.activation.reals import proof_range
 from verify.activation.shape import Shape, attempt
 from verify.activation.slopes import Slopes
-from verify.evidence import Bracket, Verdict
+from verify.evidence import Bracket, Certificate, Verdict
 from verify.formula.calculus import derivative
+from verify.formula.domain import Range
 from verify.formula.printing import text
 from verify.formula.tree import Expr, num, var
+
+SIDES = {"lower": -1, "upper": 1}
 
 
 def inapplicable(why: str, evidence: Verdict | None = None) -> Verdict:
     verdict = Verdict(status="inapplicable", summary=why)
     return verdict if evidence is None else replace(verdict, witness=evidence.witness, values=evidence.values)
+
+
+def unmet(conditions: Mapping[str, Verdict]) -> Verdict | None:
+    """The verdict on both sides, unless the activation is proved continuous and non-decreasing."""
+    failed = {name: verdict for name, verdict in conditions.items() if verdict.status != "proved"}
+    for name, verdict in failed.items():
+        if verdict.status == "refuted":
+            return inapplicable(f"The activation is not {name}. {verdict.summary}", verdict)
+    return next(iter(failed.values()), None)
 
 
 def distortion(shape: Shape, slopes: Slopes, constants: Constants, monotone: Verdict, side: int) -> Verdict:
@@ -40,19 +54,34 @@ def distortion(shape: Shape, slopes: Slopes, constants: Constants, monotone: Ver
         return inapplicable("The activation is not Lipschitz, so the link's slope comes as near 0 as one likes.")
     if (k := _constant(slope, side)) is None:
         return undecided(f"the slope is only known to lie in [{slope.lo}, {slope.hi}]")
+    return gap_proof(shape.pieces, k, side, constants, (*monotone.certificates, *certificates))
+
+
+def gap_proof(
+    pieces: Sequence[Piece],
+    k: Expr,
+    side: int,
+    constants: Constants,
+    slope_proofs: Sequence[Certificate],
+    parameters: Mapping[str, Range] = {},
+) -> Verdict:
+    """`slope_proofs` show that no slope is negative, and that k bounds the slope of each rising piece."""
     y, steps = var("y"), []
-    for piece in [piece for piece in shape.pieces if not piece.is_flat]:
+    for piece in [piece for piece in pieces if not piece.is_flat]:
         change = piece.core - y - derivative((piece.core - y) ** 2 / (2 * k), "t")
-        scores = {"t": proof_range(piece.lo, piece.hi)[0]}
+        scores = {**parameters, "t": proof_range(piece.lo, piece.hi)[0]}
         steps.append(attempt(change, "==", (piece.core - y) * (1 - piece.slope / k), scores))
     if any(step.status != "proved" for step in steps):
         return undecided("the derivative of the gap was not confirmed", steps)
     relation, sign = ("≤", "≥") if side > 0 else ("≥", "≤")
     best = constants.divergence_upper if side > 0 else constants.divergence_lower
+    notes = tuple(_flat_ends(pieces)) if side > 0 else ()
     rising = " wherever the activation rises" * (side > 0)
     return Verdict(
         status="proved",
-        summary=f"D(y,p) {relation} (y − p)²/(2k) with k = {text(k)}, since the slope is {sign} k{rising}.",
+        summary=f"D(y,p) {relation} (y − p)²/(2k) with k = {text(k)}, since the slope is {sign} k{rising}."
+        + "".join(f" {note}" for note in notes),
+        notes=notes,
         reading=f"D(y,p) {relation} (y - p)**2/(2*({text(k)})) for y in the range and p inside it",
         proof=(
             "Put y = a(u) and p = a(s). The gap D(y,p) − (y − p)²/(2k) is continuous in s, and is 0 at s = u.",
@@ -62,8 +91,16 @@ def distortion(shape: Shape, slopes: Slopes, constants: Constants, monotone: Ver
             f"So the gap is {'largest' if side > 0 else 'least'} at s = u.",
         ),
         values={"best constant": best} if best else {},
-        certificates=(*proved_by("", steps).certificates, *monotone.certificates, *certificates),
+        certificates=(*proved_by("", steps).certificates, *slope_proofs),
     )
+
+
+def _flat_ends(pieces: Sequence[Piece]) -> Iterator[str]:
+    """At a flat end the link is a half-line. The bound needs its finite end, which may not be its point nearest 0."""
+    for side, piece in ((-1, pieces[0]), (1, pieces[-1])):
+        edge = piece.end(-side)
+        if piece.is_flat and ((edge.exact and edge.exact.variables) or side * edge.compare(0) < 0):
+            yield f"At p = {text(piece.formula)} this needs f′(p) = {edge}, the end of the flat piece."
 
 
 def _constant(slope: Bracket, side: int) -> Expr | None:

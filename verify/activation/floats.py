@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from itertools import pairwise
 
 import numpy as np
@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from verify.activation.cells import Stretch, march
 from verify.activation.enclosures import exactly
 from verify.activation.pair import Pair
-from verify.activation.reals import Function, on_balls
+from verify.activation.reals import Function
 from verify.activation.table import Arc, GrowingTable, Place, Table, doubled
 from verify.errors import InputError
 from verify.formula.approximate import Array
@@ -30,7 +30,7 @@ def _stretches(pair: Pair, side: int) -> list[Stretch]:
     for piece in pair.pieces[::side]:
         if side * piece.end(side).compare(0) > 0:
             first = piece.level(-side) if side * piece.end(-side).compare(0) >= 0 else None
-            value = mirrored(on_balls(piece.core))
+            value = mirrored(pair.on_balls(piece))
             stretches.append(Stretch(piece.end(side), value, first, piece.level(side), piece.is_flat))
     return stretches
 
@@ -42,7 +42,7 @@ class _Half:
         self.table = GrowingTable(partial(march, _stretches(pair, side), side, pair.at_origin))
         end = pair.range_end(side)
         self.end, self.end_low = (math.inf, 0.0) if end is None else doubled(side, end)
-        self.tail = partial(pair.tail, side)
+        self.diverges = cache(partial(pair.diverges, side))
         self.is_attained = pair.outermost(side).is_flat
 
     def is_beyond(self, r: Array) -> Array:
@@ -59,8 +59,8 @@ class _Half:
         return self.table.until(lambda _, top, low: (top - highest) + low >= 0)
 
     def to_the_end(self, p: Array) -> tuple[Table, bool]:
-        """A table that holds all but a negligible part of the area under the range's end, and whether that is finite."""
-        if self.tail().diverges:
+        """A table with all but a negligible part of the area under the range's end, and whether that is finite."""
+        if self.diverges():
             return self.for_levels(np.empty(0)), False
         gaps = (self.end - p) + self.end_low
         negligible = _SETTLED * min(1, gaps[gaps > 0].min(initial=1))

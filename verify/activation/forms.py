@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-import pickle
-from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 from importlib import import_module
 from typing import Any, NamedTuple
 
-from msgspec import Struct
-
 from verify import timebox
 from verify.activation.pair import Pair
 from verify.activation.pieces import Piece
 from verify.activation.reals import Function, Real
+from verify.evidence import Verdict
 from verify.formula.domain import Range
+from verify.formula.tree import Expr
 
 QUICK_SECONDS = 20.0
 PATIENT_SECONDS = 4.0
@@ -32,28 +29,25 @@ HEADS = {
 }
 
 
-class Case(Struct, frozen=True):
-    value: str
-    when: str
-
-
 class ClosedForm(NamedTuple):
     text: str
     latex: str
-    cases: tuple[Case, ...]
+    cases: tuple[tuple[str, str], ...]
+    """Each value, with where it holds."""
     pickled: bytes
 
 
 class Forms(NamedTuple):
     """Each is None without a closed form."""
 
+    activation: ClosedForm | None = None
     potential: ClosedForm | None = None
     loss: ClosedForm | None = None
     link: ClosedForm | None = None
     conjugate: ClosedForm | None = None
     bregman: ClosedForm | None = None
-    checks: int = 0
-    """How many instances of the identities they passed."""
+    checked: Verdict | None = None
+    """How they are known to be right."""
 
     @property
     def found(self) -> dict[str, ClosedForm]:
@@ -68,6 +62,7 @@ class Member(NamedTuple):
 
 
 class Problem(NamedTuple):
+    formula: Expr
     pieces: Sequence[Piece]
     """Their formulas, ends and limits may involve the parameters."""
     levels: Sequence[tuple[Real | None, Real | None]]
@@ -77,75 +72,28 @@ class Problem(NamedTuple):
     parameters: Mapping[str, Range] = {}
 
 
-def in_worker(module: str, function: str, *args: Any) -> Any:
+def by_name(module: str, function: str, *args: Any) -> Any:
     """Names stand for the function, so that only the worker imports it."""
-    return getattr(import_module(f"verify.activation.closed.{module}"), function)(*args)
+    return getattr(import_module(f"verify.activation.{module}"), function)(*args)
+
+
+def by_sympy(module: str, function: str, *args: Any, seconds: float = QUICK_SECONDS) -> Any:
+    """The result of a function of `closed`, or None if it had to be stopped."""
+    try:
+        return timebox.run(by_name, f"closed.{module}", function, *args, seconds=seconds)
+    except timebox.Stopped:
+        return None
 
 
 def closed_forms(problem: Problem) -> Forms:
-    forms = Forms()
-    with suppress(timebox.Stopped):
-        forms = timebox.run(in_worker, "derive", "derive", problem, False, seconds=QUICK_SECONDS)
-        if forms.potential is None or (problem.monotone and forms.link is None):
-            forms = timebox.run(in_worker, "derive", "derive", problem, True, seconds=PATIENT_SECONDS)
+    forms: Forms = by_sympy("derive", "derive", problem, False) or Forms()
+    if forms.potential is None or (problem.monotone and forms.link is None):
+        return by_sympy("derive", "derive", problem, True, seconds=PATIENT_SECONDS) or forms
     return forms
 
 
 @lru_cache(maxsize=256)
 def primitive(piece: Piece) -> Function | None:
     """An antiderivative of the piece whose derivative has been shown, exactly, to be the piece."""
-    with suppress(timebox.Stopped):
-        found: Function | None = timebox.run(in_worker, "derive", "proved_primitive", piece, seconds=QUICK_SECONDS)
-        return found
-    return None
-
-
-class HasForms(ABC):
-    """The closed forms as SymPy expressions, which render in a notebook. Each is None where none was found."""
-
-    @property
-    @abstractmethod
-    def _forms(self) -> Forms: ...
-
-    @abstractmethod
-    def _activation_latex(self) -> str: ...
-
-    @property
-    def potential(self) -> Any:
-        """g(t), the integral of the activation from 0."""
-        return _as_sympy(self._forms.potential)
-
-    @property
-    def loss(self) -> Any:
-        """The matching loss ℓ(y,t) = g(t) − yt."""
-        return _as_sympy(self._forms.loss)
-
-    @property
-    def link(self) -> Any:
-        """f′(r). Where the activation is flat, it is the score nearest 0."""
-        return _as_sympy(self._forms.link)
-
-    @property
-    def conjugate(self) -> Any:
-        """f(r), the convex conjugate of g."""
-        return _as_sympy(self._forms.conjugate)
-
-    @property
-    def bregman(self) -> Any:
-        """D(y,p) = f(y) − f(p) − (y − p)f′(p)"""
-        return _as_sympy(self._forms.bregman)
-
-    @property
-    def latex(self) -> dict[str, str]:
-        """The activation and each closed form, ready to paste into a paper."""
-        return {"activation": self._activation_latex()} | {name: form.latex for name, form in self._forms.found.items()}
-
-    def _repr_latex_(self) -> str:
-        lines = r" \\ ".join(f"{HEADS[name]} &= {formula}" for name, formula in self.latex.items())
-        return rf"$$\begin{{aligned}} {lines} \end{{aligned}}$$"
-
-
-def _as_sympy(form: ClosedForm | None) -> Any:
-    from verify.activation.closed.cases import as_sympy
-
-    return form and as_sympy(pickle.loads(form.pickled))
+    found: Function | None = by_sympy("derive", "proved_primitive", piece)
+    return found

@@ -27,9 +27,10 @@ from verify.activation.reals import (
     ball_bracket,
     between,
     infinite_bracket,
+    on_balls,
 )
 from verify.activation.tails import Tail
-from verify.activation.zeros import preimages
+from verify.activation.zeros import preimages, rational_integral
 from verify.evidence import Bracket
 from verify.formula.interval import Interval
 from verify.formula.rigorous import precision
@@ -62,10 +63,21 @@ class Pair:
     def range_end(self, side: int) -> Real | None:
         return self.outermost(side).level(side)
 
-    def tail(self, side: int) -> Tail:
+    def _tail(self, side: int) -> Tail:
         if side not in self._tails:
             self._tails[side] = Tail(self.outermost(side), side)
         return self._tails[side]
+
+    def diverges(self, side: int) -> bool:
+        """Whether f is provably infinite at this end of the range, which the activation only approaches."""
+        return self._tail(side).diverges
+
+    def on_balls(self, piece: Piece) -> Function:
+        return on_balls(piece.core)
+
+    def solve(self, piece: Piece, r: Real) -> Real:
+        """The score at which a rising piece meets a level that lies strictly inside its range."""
+        return _solved(piece, r)
 
     def is_outside(self, r: Real) -> bool:
         """Whether r is outside the closure of the range."""
@@ -80,7 +92,7 @@ class Pair:
             if inner == 0:
                 return piece.end(-side)
             if inner is None or inner < 0:
-                return solve(piece, r)
+                return self.solve(piece, r)
         return self.outermost(-side).end(-side)
 
     def link(self, r: Real) -> Real:
@@ -104,11 +116,21 @@ class Pair:
     def _divergence(self, y: Real, u: Real) -> Bracket:
         s = self.link(y)
         if not s.infinite:
-            return _not_negative(self.area(y, u, s))
-        if self.tail(s.infinite).diverges:
+            return exact.bracket() if (exact := self._rational_area(y, u, s)) else not_negative(self.area(y, u, s))
+        if self.diverges(s.infinite):
             return infinite_bracket(1)
-        start, rest = self.tail(s.infinite).beyond(u, lambda t: self.area(y, u, t))
-        return _not_negative(self.area(y, u, start), rest)
+        start, rest = self._tail(s.infinite).beyond(u, lambda t: self.area(y, u, t))
+        return not_negative(self.area(y, u, start), rest)
+
+    def _rational_area(self, y: Real, u: Real, s: Real) -> Real | None:
+        """The area itself, where it is that of polynomials between rational scores."""
+        way, total = s.compare(u), Fraction(0)
+        for piece in self.pieces if way else ():
+            if ends := _clipped(piece, *(u, s)[::way]):
+                if (part := rational_integral(y.expr - piece.core, ends[0].expr, ends[1].expr)) is None:
+                    return None
+                total += way * part
+        return Real.of(total)
 
     def area(self, y: Real, u: Real, s: Real) -> arb:
         """∫ᵤˢ (y − a), for finite scores."""
@@ -134,9 +156,9 @@ class Pair:
         if piece.is_flat:
             level = Real(piece.core)
             return (b - a) * (y.ball() - level.ball()) if y.compare(level) else arb(0)
-        if use_primitive and (primitive := self.primitive(piece)):
-            if (found := y.ball() * (b - a) - (primitive(b) - primitive(a))).is_finite():
-                return found
+        primitive = self.primitive(piece) if use_primitive else None
+        if primitive and (found := y.ball() * (b - a) - (primitive(b) - primitive(a))).is_finite():
+            return found
         return integral(piece.formula, y.ball(), a, b) if ctx.prec <= PRECISIONS[2] else arb.nan()
 
 
@@ -146,14 +168,13 @@ def _clipped(piece: Piece, lo: Real, hi: Real) -> tuple[Real, Real] | None:
     return lo if lo.compare(piece.lo) > 0 else piece.lo, hi if hi.compare(piece.hi) < 0 else piece.hi
 
 
-def _not_negative(body: arb, rest: Interval | None = None) -> Bracket:
+def not_negative(body: arb, rest: Interval | None = None) -> Bracket:
     with precision(PRECISIONS[0]):
         area = Interval.around(body) + rest if rest else Interval.around(body)
         return area.max(Interval(arb(0), arb(0))).bracket("0" if area.hi.is_zero() else None)
 
 
-def solve(piece: Piece, r: Real) -> Real:
-    """The score at which a rising piece meets a level that lies strictly inside its range."""
+def _solved(piece: Piece, r: Real) -> Real:
     if r.exact is None:
         raise Unknown("the level has no closed form")
     if piece.smooth:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
 
@@ -37,7 +38,7 @@ class Piece:
 
     @property
     def is_flat(self) -> bool:
-        return not self.formula.variables
+        return "t" not in self.formula.variables
 
     @cached_property
     def core(self) -> Expr:
@@ -92,7 +93,7 @@ def cut(formula: Expr, lo: Real = BELOW_ALL, hi: Real = ABOVE_ALL) -> tuple[Piec
     """The pieces, in order, of a formula that is defined between the two ends."""
     named = with_branches_shown(formula)
     pieces: list[Piece] = []
-    for piece in _split(named, lo, hi):
+    for piece in map(_levelled, split(named, lo, hi)):
         if pieces and _continues(pieces[-1], piece, formula):
             piece = Piece(pieces.pop().lo, piece.hi, piece.formula)
         pieces.append(piece)
@@ -140,7 +141,10 @@ def value_at(formula: Expr, point: Real) -> Real:
     return point.put_into(formula)
 
 
-def _split(formula: Expr, lo: Real, hi: Real) -> Iterator[Piece]:
+def split(
+    formula: Expr, lo: Real, hi: Real, values: Mapping[str, Fraction] = {}, guards: list[Expr] | None = None
+) -> Iterator[Piece]:
+    """The pieces at these values of the parameters, which their formulas keep. `guards` collects the guards met."""
     waiting, count = [(formula, lo, hi)], 0
     while waiting:
         formula, lo, hi = waiting.pop()
@@ -148,12 +152,14 @@ def _split(formula: Expr, lo: Real, hi: Real) -> Iterator[Piece]:
         try:
             if count + len(waiting) > MAX_PIECES:
                 raise Unknown("there are too many pieces")
-            if cusps := _cusps(switch or formula, lo, hi):
+            if cusps := _cusps(substitute(switch or formula, values), lo, hi):
                 parts = [(formula, a, b) for a, b in pairwise([lo, *cusps, hi])]
             elif switch is None:
                 parts = []
             else:
-                guard = guard_of(switch)
+                guard = substitute(guard_of(switch), values)
+                if guards is not None:
+                    guards.append(guard_of(switch))
                 gaps = pairwise([lo, *zeros(guard, lo, hi, touching=switch.op not in KINKS), hi])
                 parts = [(settled(formula, switch, _sign_between(guard, a, b)), a, b) for a, b in gaps]
         except Unknown:
@@ -162,7 +168,7 @@ def _split(formula: Expr, lo: Real, hi: Real) -> Iterator[Piece]:
         waiting += reversed(parts)
         if not parts:
             count += 1
-            yield _levelled(Piece(lo, hi, formula))
+            yield Piece(lo, hi, formula)
 
 
 def _cusps(formula: Expr, lo: Real, hi: Real) -> Sequence[Real]:
@@ -188,7 +194,7 @@ def _sign_between(guard: Expr, lo: Real, hi: Real) -> int:
 
 def _levelled(piece: Piece) -> Piece:
     """A piece that is flat only after cancelling, such as (t + 2) − (t + 1), as a constant."""
-    if not piece.is_flat and vanishes(piece.slope, piece.lo, piece.hi):
+    if piece.smooth and not piece.is_flat and vanishes(piece.slope, piece.lo, piece.hi):
         return Piece(piece.lo, piece.hi, Real.of(between(piece.lo, piece.hi)).put_into(piece.core).expr)
     return piece
 

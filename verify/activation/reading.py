@@ -13,13 +13,16 @@ from verify.formula.tree import Expr, substitute
 from verify.inequality.kernel.goals import Unknown
 from verify.inequality.kernel.points import NotDefined, value_at
 
-_USUAL = ("t", "x", "z")
+_USUAL = ("t", "x", "z", "r")
+_OTHER_NAMES = {"probit": "normal_cdf"}  # Strictly the name of its link, but it is used for both.
 
 
 def read(source: object, parameters: Collection[str] = ()) -> Expr:
     """A formula, a catalogue name or a SymPy expression, with its argument renamed t."""
+    if isinstance(source, Expr):
+        return source
     if isinstance(source, str):
-        formula, argument = parse_function(source, parameters)
+        formula, argument = parse_function(_OTHER_NAMES.get(source.strip().lower(), source), parameters)
     elif hasattr(source, "free_symbols"):
         from verify.formula.symbolic import from_sympy
 

@@ -18,9 +18,10 @@ from verify.formula.interval import WHOLE_LINE, Interval, ball, fraction
 from verify.formula.printing import text
 from verify.formula.rigorous import BALLS, INTERVALS_WHERE_DEFINED, precision
 from verify.formula.tree import ZERO, Expr, Operand, as_expr, substitute, var
-from verify.inequality.kernel.algebra import factored, simplified
+from verify.inequality.explain import tidy
+from verify.inequality.kernel.algebra import factored
 from verify.inequality.kernel.goals import Box, Unknown
-from verify.inequality.kernel.points import sign_at, value_at
+from verify.inequality.kernel.points import NO_VARIABLES, sign_at, value_at
 
 T = var("t")
 BITS = 112
@@ -50,8 +51,10 @@ class Real:
     @classmethod
     def of(cls, constant: Operand) -> Real:
         expr = as_expr(constant)
-        with suppress(Unknown):
-            expr = min(expr, simplified(expr, Box({})), key=lambda form: form.size)
+        if expr.args:
+            with suppress(Unknown):
+                neat = tidy(expr, NO_VARIABLES)
+                expr = min(neat, expr, key=lambda form: len(text(form)))
         return cls(expr)
 
     @property
@@ -63,6 +66,14 @@ class Real:
         if self.root is None or not formula.variables:
             return Real.of(value_at(formula, {"t": self.expr}))
         return Real(substitute(formula, {"t": self.expr}), self.root)
+
+    def narrow(self) -> Real:
+        """The same number, with its root's bracket as narrow as `proof_range` needs it."""
+        if self.root is None:
+            return self
+        ends = _narrowed(self.root, 128)
+        lo, hi = fraction(ends.lo, -1), fraction(ends.hi, 1)
+        return Real(self.expr, Root(self.root.guard, lo or self.root.lo, hi or self.root.hi))
 
     def interval(self) -> Interval:
         """An enclosure at the working precision."""

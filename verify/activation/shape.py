@@ -65,7 +65,7 @@ class Shape:
 def attempt(
     left: Expr, relation: str, right: Expr, ranges: Mapping[str, Range] = {}, given: Iterable[Expr] = ()
 ) -> Verdict:
-    """The prover's verdict on a claim of our own making, which is undecided rather than bad input if it is undefined."""
+    """The prover's verdict on a claim of our own making, which is undecided, not bad input, if it is undefined."""
     try:
         return decide(Inequality.of(left, relation, right, ranges, tuple(given)), steps=STEPS)
     except InputError as error:
@@ -84,8 +84,12 @@ def shape_of(formula: Expr) -> Shape:
     defined = definedness(formula, {"t": Range()})
     if defined.status != "proved":
         return unmapped(formula, defined)
+    return shape_between(formula, BELOW_ALL, ABOVE_ALL, defined)
+
+
+def shape_between(formula: Expr, lo: Real, hi: Real, defined: Verdict) -> Shape:
     with deep_recursion():
-        pieces = cut(formula)
+        pieces = cut(formula, lo, hi)
         for piece in pieces:  # The limits are found here, where a hang can be stopped, and travel with the piece.
             piece.level(-1), piece.level(1)
         return Shape(formula, pieces, tuple(_joint(formula, *pair) for pair in pairwise(pieces)), defined)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from contextlib import suppress
 from fractions import Fraction
 from functools import cmp_to_key
@@ -13,6 +14,7 @@ from verify.activation.reals import PRECISIONS, Real, beside, between, infinite_
 from verify.activation.shape import STEPS, Shape, attempt
 from verify.errors import InputError
 from verify.evidence import Bracket, Certificate, Verdict
+from verify.formula.domain import Range
 from verify.formula.interval import ball
 from verify.formula.rigorous import precision
 from verify.formula.tree import COMPARISONS, Expr, call, walk
@@ -95,10 +97,10 @@ def _off_the_kinks(piece: Piece) -> list[Expr]:
     return [call("not", call("==", guard_of(switch), 0)) for switch in switches]
 
 
-def slope_claim(piece: Piece, side: int, bound: Expr) -> Verdict:
+def slope_claim(piece: Piece, side: int, bound: Expr, parameters: Mapping[str, Range] = {}) -> Verdict:
     """The verdict on slope ≤ bound (side +1) or slope ≥ bound (−1), over the whole piece."""
     scores, loose_ends = proof_range(piece.lo, piece.hi)
-    verdict = attempt(piece.slope, "<=" if side > 0 else ">=", bound, {"t": scores})
+    verdict = attempt(piece.slope, "<=" if side > 0 else ">=", bound, {**parameters, "t": scores})
     for end in loose_ends if verdict.status == "proved" else ():
         if not beside(side * (bound - piece.slope), end).lo >= 0:
             goal = f"the slope beside t = {end}"

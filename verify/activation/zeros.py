@@ -76,8 +76,7 @@ def preimages(formula: Expr, level: Expr) -> list[Real]:
         return [x for inner in _undone(formula, level) for x in preimages(moving[0], inner)]
     if formula.op == "mul" and level is ZERO and _sign(mul(*[a for a in formula.args if not a.variables])):
         return [x for factor in moving for x in preimages(factor, ZERO)]
-    leaves = walk(formula, into=lambda part: part.args if _is_polynomial_step(part) else ())
-    atoms = [part for part in leaves if part.op != "num" and not _is_polynomial_step(part)]
+    atoms = _atoms(formula)
     if len(atoms) != 1 or atoms[0] is formula or level.op != "num":
         raise Unknown("the equation does not peel")
     roots = _polynomial_roots(_polynomial(formula - level))
@@ -121,6 +120,22 @@ def _undone(formula: Expr, level: Expr) -> list[Expr]:
 
 def _is_polynomial_step(part: Expr) -> bool:
     return part.op in ("add", "mul") or (part.op == "ipow" and 0 <= part.value <= _MAX_DEGREE)
+
+
+def _atoms(formula: Expr) -> list[Expr]:
+    """The parts in which the formula is a polynomial with rational coefficients."""
+    leaves = walk(formula, into=lambda part: part.args if _is_polynomial_step(part) else ())
+    return [part for part in leaves if part.op != "num" and not _is_polynomial_step(part)]
+
+
+def rational_integral(formula: Expr, lo: Expr, hi: Expr) -> Fraction | None:
+    """Of a polynomial in t with rational coefficients, between rational ends. None for anything else."""
+    if lo.op == hi.op == "num" and set(_atoms(formula)) <= {T}:
+        with suppress(Unknown):
+            primitive = _polynomial(formula).integral()
+            area = primitive(_polynomial(hi)[0]) - primitive(_polynomial(lo)[0])
+            return Fraction(int(area.p), int(area.q))
+    return None
 
 
 def _polynomial(formula: Expr) -> fmpq_poly:

@@ -12,6 +12,7 @@ from typing import Annotated, Any
 
 import typer
 
+from verify.cli.activation import activation
 from verify.cli.bounds import bounds
 from verify.cli.check import check
 from verify.cli.common import Exit, say
@@ -28,7 +29,7 @@ _INTERRUPTED = 130
 _PIPE_CLOSED = 141
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]})
-for _command in (paper, check, prove, constant, replay, fit, bounds):
+for _command in (paper, activation, check, prove, constant, replay, fit, bounds):
     app.command()(_command)
 
 

@@ -11,7 +11,7 @@ from flint import arb
 
 from verify.activation.closed.balls import Term, Values, ball_of
 from verify.activation.closed.symbols import Dilogarithm
-from verify.activation.forms import Case, ClosedForm
+from verify.activation.forms import ClosedForm
 from verify.formula.printing import LATEX_RELATIONS
 
 Printer = Callable[[Term], str]
@@ -93,7 +93,7 @@ def finished(rows: Rows) -> ClosedForm:
         return joint.join(filter(None, (where.shown(show, signs) for where in row.where)))
 
     plain = {"<": "<", "<=": "≤", ">": ">", ">=": "≥", "==": "="}
-    cases = tuple(Case(str(row.value), when(row, str, plain, ", ")) for row in rows)
+    cases = tuple((str(row.value), when(row, str, plain, ", ")) for row in rows)
     lines = [(_latex(row.value), when(row, _latex, LATEX_RELATIONS, r",\ ")) for row in rows]
     if len(lines) == 1 and not lines[0][1]:
         latex = lines[0][0]

@@ -94,8 +94,6 @@ def value_at(term: Term, t: Term) -> Term:
 
 def _limit(gain: Term, side: int, judge: Judge) -> Term | None:
     """The limit of rt − g(t) at a range's end, if it is ∞ provably or is finite and borne out far along the tail."""
-    if judge.pair.tail(side).diverges:
-        return oo
 
     def is_large(term: Term) -> bool:
         return bool(abs(ball_of(term, judge.at({T: arb(side * 2**30)}))) > 1)
@@ -111,8 +109,8 @@ def _limit(gain: Term, side: int, judge: Judge) -> Term | None:
 
     simple = gain.xreplace({part: leading(part) for part in gain.atoms(Dilogarithm, sympy.Ei) if part.has(T)})
     found = _elementary_limit(simple, side, judge)
-    if found is None:
-        return None
+    if found is None or found == oo:
+        return found
     value = ball_of(found, judge.parameters)
     far = (ball_of(gain, judge.at({T: arb(side * 2**k)})) for k in (6, 12, 100))
     return found if any(abs(there - value) < 1e-12 for there in far) else None
@@ -124,7 +122,7 @@ def _elementary_limit(term: Term, side: int, judge: Judge) -> Term | None:
     piece = judge.pair.outermost(side)
     box = judge.box.put("t", inner_box(piece.lo, piece.hi)["t"])
     found = limit(expand(from_sympy(moving)), box, "t", side)
-    return constant + to_sympy(found, judge.symbols) if isinstance(found, Expr) else None
+    return constant + to_sympy(found, judge.symbols) if isinstance(found, Expr) else oo if found == 1 else None
 
 
 def bregman_rows(f: Rows, link: Rows, judge: Judge) -> Rows:

@@ -14,11 +14,13 @@ from verify.activation.closed.antiderivative import NoRule, antiderivative
 from verify.activation.closed.balls import Term, agree, ball_of
 from verify.activation.closed.cases import Row, Rows, Where, finished
 from verify.activation.closed.conjugate import Branch, bregman_rows, conjugate_rows, link_rows, value_at
-from verify.activation.closed.identities import Judge, Point, scores_in
+from verify.activation.closed.identities import Judge, Point, scores_in, tested
 from verify.activation.closed.inverse import Solution, solutions
+from verify.activation.closed.proof import proved_for_all
+from verify.activation.closed.solving import FAILURES, symbols_of
 from verify.activation.closed.symbols import R, T, Y
 from verify.activation.closed.tidy import shorter, with_real_logarithms
-from verify.activation.forms import Forms, Problem
+from verify.activation.forms import HEADS, Forms, Problem
 from verify.activation.pieces import Piece
 from verify.activation.reals import Function, Real
 from verify.activation.zeros import vanishes
@@ -28,17 +30,17 @@ from verify.formula.expand import expand
 from verify.formula.interval import ball
 from verify.formula.rigorous import precision
 from verify.formula.symbolic import from_sympy, to_sympy
+from verify.formula.tree import Expr, deep_recursion
 from verify.inequality.kernel.goals import Box
 
 _BITS = 512
-_SYMPY_FAILURES = (NotImplementedError, ValueError, TypeError, ArithmeticError, sympy.polys.BasePolynomialError)
 
 
 def derive(problem: Problem, patient: bool) -> Forms:
     ends = [end for piece in problem.pieces for end in (piece.lo, piece.hi)]
-    if any(end.root for end in ends) or not all(piece.smooth for piece in problem.pieces):
-        return Forms()
-    with precision(_BITS):
+    with precision(_BITS), deep_recursion():
+        if any(end.root for end in ends) or not all(piece.smooth for piece in problem.pieces):
+            return Forms(finished([Row(to_sympy(problem.formula), ())]))
         return _Derivation(problem, patient).forms()
 
 
@@ -46,10 +48,7 @@ class _Derivation:
     def __init__(self, problem: Problem, patient: bool) -> None:
         self.problem, self.patient = problem, patient
         spans = {name: found.hull(name)[0] for name, found in problem.parameters.items()}
-        self.symbols = {"t": T}
-        for name, span in spans.items():
-            positive = span.lo is not None and span.lo >= 0 and not span.holds(0 * span.lo)
-            self.symbols[name] = sympy.Symbol(name, **{"positive" if positive else "real": True})
+        self.symbols = symbols_of(problem.parameters)
         box = Box({name: Span(span.lo, span.hi) for name, span in spans.items()})
         self.judges = [Judge(member, self.symbols, box) for member in problem.members]
         self.judge = self.judges[0]
@@ -63,11 +62,11 @@ class _Derivation:
         return rows if rows and all(judge.passes(check(judge, rows)) for judge in self.judges) else None
 
     def forms(self) -> Forms:
-        g = link = f = d = None
-        with suppress(NoRule, *_SYMPY_FAILURES):
+        g = link = f = d = branches = None
+        with suppress(NoRule, *FAILURES):
             g = self.kept(self.potential_rows(), Judge.potential)
-        with suppress(NoRule, *_SYMPY_FAILURES):
-            if branches := self.problem.monotone and self.branches(g):
+        with suppress(NoRule, *FAILURES):
+            if self.problem.monotone and (branches := self.branches(g)):
                 link = self.kept(link_rows(branches, self.judge), Judge.link)
                 if g and link:
                     f = self.kept(conjugate_rows(branches, self.judge), lambda judge, f: judge.conjugate(f, g))
@@ -75,8 +74,12 @@ class _Derivation:
                     rows = bregman_rows(f, link, self.judge)
                     d = self.kept(rows, lambda judge, d: judge.bregman(d, g))
         loss = g and [Row(row.value - Y * T, row.where) for row in g]
-        shown = [finished(rows) if rows else None for rows in (g, loss, link, f, d)]
-        return Forms(*shown, checks=sum(judge.checks for judge in self.judges))
+        a = [Row(to_sympy(self.problem.formula, self.symbols), ())]
+        checked = tested(sum(judge.checks for judge in self.judges), link is not None) if g or link else None
+        if checked is not None and self.problem.parameters and g:
+            checked = proved_for_all(self.problem.parameters, self.terms, g, branches or (), d or (), checked)
+        named = zip(HEADS, (a, g, loss, link, f, d), strict=True)
+        return Forms(**{name: finished(rows) for name, rows in named if rows}, checked=checked)
 
     def potential_rows(self) -> Rows:
         """Each piece's antiderivative, with the constants that make g continuous and g(0) = 0."""
@@ -129,15 +132,25 @@ class _Derivation:
 
 
 def proved_primitive(piece: Piece) -> Function | None:
+    return None if (found := _proved_term(piece)) is None else partial(_primitive_at, found)
+
+
+def _proved_term(piece: Piece) -> Term | None:
     """The antiderivative is real at a point of the piece, and its derivative there is the piece, exactly."""
     if not piece.smooth or piece.lo.root or piece.hi.root:
         return None
-    with suppress(NoRule, InputError, *_SYMPY_FAILURES), precision(_BITS):
+    with suppress(NoRule, InputError, *FAILURES), precision(_BITS):
         found = antiderivative(to_sympy(piece.formula, {"t": T}), T)
         found = with_real_logarithms(found, {T: ball(scores_in(piece)[0])})
         slope = expand(from_sympy(found.diff(T)))
         if vanishes(slope - piece.core, piece.lo, piece.hi):
-            return partial(_primitive_at, found)
+            return found
+    return None
+
+
+def elementary_primitive(piece: Piece) -> Expr | None:
+    with suppress(InputError):
+        return None if (found := _proved_term(piece)) is None else expand(from_sympy(found))
     return None
 
 

@@ -15,6 +15,7 @@ from verify.activation.closed.symbols import P, R, T, Y
 from verify.activation.forms import Member
 from verify.activation.pieces import Piece
 from verify.activation.reals import ORIGIN, Real, between, on_balls
+from verify.evidence import Verdict
 from verify.formula.interval import ball
 from verify.inequality.kernel.goals import Box
 
@@ -104,3 +105,9 @@ class Judge:
                 if prediction is not label:
                     gap = potentials[id(prediction)] - potentials[id(label)] - label.r * (prediction.t - label.t)
                     yield gap, value_of(d, self.at({Y: label.r, P: prediction.r}))
+
+
+def tested(checks: int, has_link: bool) -> Verdict:
+    laws = "g = ∫a, f′(a(t)) = t, a(f′(r)) = r and f(r) + g(t) = rt" if has_link else "g = ∫a"
+    summary = f"Checked in ball arithmetic, to 25 digits, on {checks} instances of {laws}."
+    return Verdict(status="tested", summary=summary, trials=checks)

@@ -70,7 +70,7 @@ def _steps(term: Term, level: Term, t: Term) -> Iterator[tuple[Term, Term]]:
 
 
 def _roots(level: Term, n: Term) -> list[Term]:
-    """The real solutions of xⁿ = level, with whole powers taken out of the root: r/√(1 − r²) is right for both signs."""
+    """The real solutions of xⁿ = level, with whole powers outside the root: r/√(1 − r²) holds for both signs."""
     if n == -1 or not n.is_Integer:
         return [level ** (1 / n)]
     powers = [factor.as_base_exp() for factor in sympy.Mul.make_args(factored(level))]

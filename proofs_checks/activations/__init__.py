@@ -1,0 +1,73 @@
+"""The claims that concern one activation: Definition 1.7, Lemma 2.2 and their steps."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from proofs_checks.activations.applications import applications
+
+if TYPE_CHECKING:
+    from verify import Claim, Verdict
+
+__all__ = ["applications", "claims"]
+
+_ADMISSIBLE = r"$g'$ is continuous, non-decreasing and $1$-Lipschitz, and its range contains $(0,1)$"
+_SIDES = {
+    "lower": r"If the slopes of $f'$ are at least $1/\beta$, then $$D_f(y,p) \ge \frac{(y - p)^2}{2\beta}.$$",
+    "upper": r"If the slopes of $f'$ are at most $1/\alpha$, then $$D_f(y,p) \le \frac{(y - p)^2}{2\alpha}.$$",
+}
+_CALCULUS = "A continuous function is monotone wherever its derivative, outside finitely many kinks, has one sign."
+
+
+def _as_property(formulas: Sequence[str], seed: int) -> Verdict:
+    from proofs_checks.activations.property import check  # Hypothesis and SymPy are slow to import.
+
+    return check(formulas, seed)
+
+
+def claims(activations: Sequence[str]) -> list[Claim]:
+    """For these activations, or else over the catalogue."""
+    from proofs_checks.activations import steps
+
+    chosen = {"".join(formula.split()): formula for formula in activations}
+    subjects = [claim for part, formula in chosen.items() for claim in _for(formula, part)]
+    return [*(subjects or _for(None, "")), *steps.claims()]
+
+
+def _for(formula: str | None, part: str) -> list[Claim]:
+    from proofs_checks.activations import checks
+    from verify import Claim
+
+    suffix = f"/{part}" if formula else ""
+    subject = f"for {' '.join(formula.split()).replace('$', '')}" if formula else "over the catalogue"
+    sides = [
+        Claim(
+            id=f"lemma-2.2/{side}{suffix}",
+            place="Lemma 2.2",
+            title=f"The {side} bound on the divergence, {subject}",
+            statement=statement,
+            check=partial(checks.lemma, side, formula) if formula else partial(checks.lemma_over_the_catalogue, side),
+            given=[_CALCULUS],
+            rests_on=["step-s2"],
+        )
+        for side, statement in _SIDES.items()
+    ]
+    definition = Claim(
+        id=f"def-1.7{suffix}",
+        place="Definition 1.7",
+        title=f"Admissibility, {subject}",
+        statement=f"{_ADMISSIBLE}." if formula else f"For each named activation, it is decided whether {_ADMISSIBLE}.",
+        check=partial(checks.admissible, formula) if formula else checks.catalogue_is_classified,
+        given=[_CALCULUS],
+    )
+    tested = Claim(
+        id=f"lemma-2.2/property{suffix}",
+        place="Lemma 2.2",
+        title=f"As a Hypothesis property, {subject}" + " and generated activations" * (not formula),
+        statement=r"$\frac{(y - p)^2}{2\beta} \le D_f(y,p) \le \frac{(y - p)^2}{2\alpha}$, each side where it applies.",
+        check=partial(_as_property, [formula] if formula else []),
+        expected="tested",
+    )
+    return [definition, *sides, tested]

@@ -1,0 +1,126 @@
+"""Lemma 2.2 as a Hypothesis property in mpmath. It shares no step with the proof, and confirms each alarm."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import mpmath
+import sympy
+from hypothesis import HealthCheck, Phase, given, seed, settings
+from hypothesis import strategies as st
+
+from proofs_checks.activations.checks import read
+from verify import Activation, Bracket, Control, Verdict
+from verify.testing import activations
+
+TRIALS = 40
+GENERATED = 12
+_SETTINGS = settings(database=None, deadline=None, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+_MP = mpmath.mp.clone()
+_MP.dps = 40
+_SCORES = st.fractions(-8, 8, max_denominator=64)
+_STEPS = _SCORES | st.builds(lambda k, way: Fraction(way, 10**k), st.integers(0, 12), st.sampled_from([1, -1]))
+
+
+@dataclass
+class Tally:
+    trials: int = 0
+    false_alarms: int = 0
+    witness: dict[str, str] | None = None
+
+
+class Bounds:
+    """c(y − p)² ≤ D(y,p) ≤ C(y − p)² at y = a(u) and p = a(s), with the sides that apply to this activation."""
+
+    def __init__(self, a: Activation, tighter_by: Fraction = Fraction(0)) -> None:
+        self.a, self.constants = a, {}
+        c, upper = a.constants.divergence_lower, a.constants.divergence_upper
+        if c and a.distortion["lower"].status == "proved":
+            self.constants[-1] = Fraction(c.lo) * (1 + tighter_by)
+        if upper and a.distortion["upper"].status == "proved":
+            self.constants[1] = Fraction(upper.hi) * (1 - tighter_by)
+        # With s on a flat end, p is not inside the range, and the upper side says nothing.
+        self.inside = [_ends(end) for end in a.constants.range or ()]
+        self.forms = a.activation, a.potential
+
+    def _at(self, t: Fraction) -> tuple[Any, Any]:
+        if None in self.forms:
+            return tuple(_MP.mpf(value.lo) for value in (self.a.enclose.activation(t), self.a.enclose.potential(t)))
+        point = {sympy.Symbol("t"): sympy.Rational(t.numerator, t.denominator)}
+        return tuple(_MP.mpf(str(sympy.re(form.xreplace(point).evalf(_MP.dps)))) for form in self.forms)
+
+    def alarms(self, u: Fraction, s: Fraction) -> list[int]:
+        (y, g_u), (p, g_s) = self._at(u), self._at(s)
+        divergence = g_s - g_u - y * _number(s - u)
+        noise = (abs(g_s) + abs(g_u)) * 1e-33  # Where a side is an equality, half of all trials would be alarms.
+        return [side for side, k in self.constants.items() if side * (divergence - _number(k) * (y - p) ** 2) > noise]
+
+    def confirms(self, u: Fraction, s: Fraction, side: int) -> bool:
+        """Whether the side fails for every choice of values from their certified brackets."""
+        enclose = self.a.enclose
+        y, p, g_u, g_s = map(_ends, (*map(enclose.activation, (u, s)), *map(enclose.potential, (u, s))))
+        if side > 0 and not self.inside[0][1] < p[0] <= p[1] < self.inside[1][0]:
+            return False
+        divergences = [top - bottom - label * (s - u) for top in g_s for bottom in g_u for label in y]
+        gaps = [label - prediction for label in y for prediction in p]
+        squares = [gap**2 for gap in gaps] + [0] * (min(gaps) < 0 < max(gaps))
+        return all(side * (d - self.constants[side] * square) > 0 for d in divergences for square in squares)
+
+
+def _number(x: Fraction) -> Any:
+    return _MP.mpf(x.numerator) / x.denominator
+
+
+def _ends(number: Bracket) -> list[Any]:
+    return [float(end) if "inf" in end else Fraction(end) for end in (number.lo, number.hi)]
+
+
+def _drawn(strategy: st.SearchStrategy[Any], count: int, with_seed: int) -> list[Any]:
+    drawn: list[Any] = []
+
+    @seed(with_seed)
+    @settings(_SETTINGS, max_examples=count)
+    @given(strategy)
+    def collect(example: Any) -> None:
+        drawn.append(example)
+
+    collect()
+    return drawn
+
+
+def _run(bounds: Bounds, tally: Tally, with_seed: int) -> Tally:
+    for u, step in _drawn(st.tuples(_SCORES, _STEPS), TRIALS, with_seed) if bounds.constants else ():
+        tally.trials += 1
+        for side in bounds.alarms(u, u + step):
+            if bounds.confirms(u, u + step, side):
+                tally.witness = {"activation": bounds.a.reading, "u": str(u), "s": str(u + step)}
+                return tally
+            tally.false_alarms += 1
+    return tally
+
+
+def check(formulas: Sequence[str], with_seed: int) -> Verdict:
+    """For these activations, or else for the catalogue and for generated piecewise-linear ones."""
+    subjects = [read(formula) for formula in formulas or Activation.catalogue]
+    if not formulas:
+        subjects += _drawn(activations().filter(lambda a: "Max" in a.reading), GENERATED, with_seed)
+    subjects = [a for a in subjects if any(verdict.status == "proved" for verdict in a.distortion.values())]
+    if not subjects:
+        return Verdict(status="inapplicable", summary="Neither side of the lemma applies to this activation.")
+    tally = Tally()
+    for k, a in enumerate(subjects):
+        if _run(Bounds(a), tally, with_seed + k).witness:
+            return Verdict(status="refuted", summary="Certified brackets confirm a violation.", witness=tally.witness)
+    tightened = {name: _run(Bounds(read(name), Fraction(1, 100)), Tally(), with_seed) for name in ("sigmoid", "relu")}
+    return Verdict(
+        status="tested",
+        summary=f"No violation in {tally.trials} Hypothesis trials over {len(subjects)} activations, in mpmath.",
+        trials=tally.trials,
+        controls=tuple(
+            Control(f"{name}, with constants 1% too tight", bool(t.witness)) for name, t in tightened.items()
+        ),
+        notes=(f"Certified brackets did not confirm {tally.false_alarms} alarms.",) * bool(tally.false_alarms),
+    )

@@ -1,0 +1,1 @@
+"""Activations that are given by their links."""

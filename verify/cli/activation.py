@@ -1,0 +1,136 @@
+"""`omniverify activation`."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from msgspec import structs
+
+from verify.cli.common import AsJson, Exit, Out, deliver
+from verify.errors import InputError
+from verify.report import activation as reports
+from verify.results import versions
+
+if TYPE_CHECKING:
+    from verify.activation.answers import Answers, Pointwise
+
+
+def activation(
+    formula: Annotated[str | None, typer.Argument(metavar="[F]", help="A formula in t, or a catalogue name.")] = None,
+    link: Annotated[str | None, typer.Option(metavar="F", help="Give the link, in r, instead.")] = None,
+    on: Annotated[str | None, typer.Option(metavar="RANGE", help='Constants for these scores, as "[-3,3]".')] = None,
+    param: Annotated[
+        list[str] | None, typer.Option(metavar="RANGE", help='A parameter of a family, as "a in (0,1]".')
+    ] = None,
+    at: Annotated[list[str] | None, typer.Option(metavar="Y,P", help="Certified f(Y), f'(P) and D(Y,P).")] = None,
+    latex: Annotated[bool, typer.Option("--latex", help="Print the closed forms as LaTeX, and nothing else.")] = False,
+    catalogue: Annotated[bool, typer.Option("--catalogue", help="Tabulate the activations that have names.")] = False,
+    out: Out = None,
+    as_json: AsJson = False,
+) -> Exit:
+    """Derive an activation's Fenchel pair and constants, and say which theorems apply.
+
+    The exit status is 0 if it is admissible, 1 if it is not, and 3 if that stays open.
+    """
+    from verify.activation import Activation
+    from verify.activation.answers import Pointwise
+
+    if catalogue:
+        if any(given is not None for given in (formula, link, on)) or param or at or latex:
+            raise InputError("--catalogue goes only with --json and --out")
+        entries = tuple(_entry(name, Activation(name)) for name in Activation.catalogue)
+        table = reports.CatalogueReport(activations=entries, versions=versions())
+        deliver(table, reports.catalogue_view, as_json=as_json, out=out)
+        return Exit.OK
+    if (formula is None) == (link is None):
+        raise InputError('give either an activation, such as "1/(1 + exp(-t))" or sigmoid, or its link with --link')
+    if param and at:
+        raise InputError("--at needs one activation: give each parameter a value instead of a range")
+    if latex and as_json:
+        raise InputError("give --latex or --json, not both: the JSON has the LaTeX under `formulas`")
+    pairs = [_pair(text) for text in at or ()]
+    found: Answers
+    if param:
+        found = Activation.family(formula if link is None else link, param, on, link=link is not None)
+    else:
+        found = Activation(formula, on) if link is None else Activation.from_link(link, on)
+    report = _report(found)
+    if isinstance(found, Pointwise):
+        report = structs.replace(report, points=tuple(_point(found, *pair) for pair in pairs))
+        if out is not None:
+            from verify.activation.figures import figures
+
+            report = structs.replace(report, plots=figures(found))
+    deliver(report, reports.view, as_json=as_json, out=out, brief=reports.latex_view if latex else reports.brief)
+    return {True: Exit.OK, False: Exit.NO, None: Exit.UNDECIDED}[report.admissible]
+
+
+def _pair(text: str) -> tuple[str, str]:
+    from verify.activation.enclosures import exactly
+
+    if len(parts := [part.strip() for part in text.split(",")]) != 2:
+        raise InputError(f"--at takes two numbers, as in --at 0.75,0.25, not {text[:80]!r}")
+    for part in parts:
+        exactly(part)
+    return parts[0], parts[1]
+
+
+def _point(found: Pointwise, y: str, p: str) -> reports.Point:
+    if not found.monotone:
+        return reports.Point(y=y, p=p)
+    values, (lo, hi) = found.enclose, found.enclose.link_interval(p)
+    return reports.Point(
+        y=y,
+        p=p,
+        conjugate=values.conjugate(y),
+        link=values.link(p),
+        bregman=values.bregman(y, p),
+        link_interval=(lo, hi) if float(lo.hi) < float(hi.lo) else None,
+    )
+
+
+def _applications(found: Answers) -> tuple[reports.Application, ...]:
+    return tuple(reports.Application(*row) for row in import_module("proofs_checks.activations").applications(found))
+
+
+def _report(found: Answers) -> reports.ActivationReport:
+    fall, forms = found.conditions["monotone"].witness, found.forms.found
+    return reports.ActivationReport(
+        reading=found.reading,
+        parameters=found.parameters,
+        on=found.on,
+        continuous=found.continuous,
+        monotone=found.monotone,
+        admissible=found.admissible,
+        witness=(fall["t1"], fall["t2"]) if fall else None,
+        rescaled=found.rescaled,
+        **structs.asdict(found.constants),
+        **{name: form.text for name, form in forms.items()},
+        formulas={name: reports.Formula(form.latex, form.cases) for name, form in forms.items()},
+        formulas_checked=found.forms.checked,
+        points=(),
+        applies=_applications(found),
+        conditions=dict(found.conditions),
+        distortion=dict(found.distortion),
+        plots=(),
+        versions=versions(),
+    )
+
+
+def _entry(name: str, found: Answers) -> reports.CatalogueEntry:
+    return reports.CatalogueEntry(
+        name=name,
+        formula=found.forms.activation and found.forms.activation.text,
+        admissible=found.admissible,
+        fails=tuple(
+            reports.CONDITIONS[key] for key, verdict in found.conditions.items() if verdict.status == "refuted"
+        ),
+        lipschitz=found.lipschitz,
+        alpha=found.alpha,
+        link_lipschitz=found.constants.link_lipschitz,
+        range=found.constants.range,
+        link_bound=found.constants.link_bound,
+        applies=tuple(each.place for each in _applications(found) if each.applies),
+    )
