@@ -27,9 +27,10 @@ lint: $(VENV)/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Rewrite the tracked run in reports/.
+# Rewrite the tracked run and the catalogue's constants in reports/.
 reference: $(VENV)/.run
 	$(BIN)/omniverify paper --out reports
+	$(BIN)/omniverify activation --catalogue --out reports/activations
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

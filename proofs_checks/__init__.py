@@ -18,7 +18,7 @@ _SECTIONS = {
     "The lower bound": ("thm-5.1",),
     "Appendices": ("prop-a.1", "prop-a.2", "def-c.1", "prop-c.2", "thm-c.3", "eq-d.9"),
     "Sharper than the paper": ("sharper",),
-    "Steps of the proofs": ("step",),
+    "Steps of the proofs": tuple(f"step-s{number}" for number in range(1, 23)),
     "Further claims": ("",),
 }
 _PLACES = [(section, name) for section, names in _SECTIONS.items() for name in names]

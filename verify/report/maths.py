@@ -125,7 +125,8 @@ def _breakable(row: list[Element], display: bool, cuts: Sequence[Callable[[Eleme
     level = 0
     for left, right in pairwise(row):
         level += (left.text in ("(", "[", "{")) - (left.text in (")", "]", "}"))
-        if level == 0 and cuts[0](left, right):
+        is_lone_letter = len(parts[-1]) == 1 and left.tag == "mi"
+        if level == 0 and not is_lone_letter and cuts[0](left, right):
             parts.append([])
             if right.tag == "mo" and left.tag != "mspace":
                 right.set("form", "infix")

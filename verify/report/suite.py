@@ -113,7 +113,7 @@ def _banner(report: SuiteReport) -> Banner:
         if not unexpected and _stands(main, under, report):
             headline = f"The main result stands. {headline}"
             if any(claim.verdict == "refuted" for claim in (*main, *under)):
-                steps += " It needs the repairs of those that are refuted, and each of them holds."
+                steps += " Each of those refuted has a repair that holds."
         link = Link(main[0].id, main[0].place or main[0].title)
         lines.append(("The main result is ", link, f", with {tally(main, 'check')}.{steps}"))
     if findings := _established(report):
@@ -163,8 +163,8 @@ def _attention(report: SuiteReport, *, surprises: bool) -> Iterator[Block]:
 def _findings(report: SuiteReport) -> Iterator[Block]:
     def repaired(finding: Finding) -> Inline:
         words = dict.fromkeys(map(outcome, repairs(finding, report.claims)))
-        return tuple((Badge(word), " ") for word in words) or "–"
+        return tuple(("repair ", Badge(word), " ") for word in words) or "–"
 
-    rows = [(Badge(each.kind), Link(claim.id, name(claim)), repaired(each)) for claim, each in _established(report)]
+    rows = [(Link(claim.id, name(claim)), Badge(each.kind), repaired(each)) for claim, each in _established(report)]
     if rows:
-        yield from (Heading("Findings"), Table(("Kind", "As printed", "Repair"), rows))
+        yield from (Heading("Findings"), Table(("As printed", "Kind", "Status"), rows))

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 
 from verify.evidence import Certificate, Run, Verdict
 from verify.report import wording
 from verify.report.blocks import Block, Card, Code, Facts, File, Inline, Items, Number, Table, Text
 
 _TABLE_DIGITS = 3
+_FEW = 8
 
 
 def verdict_card(title: Inline, verdict: Verdict) -> Card:
@@ -25,7 +26,7 @@ def footer(versions: Mapping[str, str], seed: int | None = None) -> str:
 def answer(verdict: Verdict, more: Iterable[tuple[Inline, Inline]] = ()) -> Iterator[Block]:
     """What a reader needs at a glance: how the answer is known, its numbers, and any reason for doubt."""
     yield Text(verdict.summary)
-    facts: list[tuple[Inline, Inline]] = [*verdict.values.items(), *more]
+    facts: list[tuple[Inline, Inline]] = [*(verdict.values.items() if _are_few(verdict.values) else ()), *more]
     if verdict.witness:
         facts.insert(0, ("Witness", ", ".join(f"{name} = {value}" for name, value in verdict.witness.items())))
     if facts:
@@ -39,6 +40,8 @@ def answer(verdict: Verdict, more: Iterable[tuple[Inline, Inline]] = ()) -> Iter
 
 def evidence(verdict: Verdict) -> Iterator[Block]:
     """The rest, for a reader who wants to follow the answer through."""
+    if not _are_few(verdict.values):
+        yield Facts(list(verdict.values.items()))
     if verdict.proof:
         yield Items(verdict.proof, "Proof")
     if verdict.runs:
@@ -66,7 +69,12 @@ def certified(references: Sequence[Certificate]) -> Iterator[Block]:
         return (link, " of ", Code(" ".join([statement["claim"], *domain])))
 
     if rows := [row(reference) for reference in references if "file" in reference]:
-        yield Items(rows, "Certificates")
+        rest = [] if _are_few(rows) else [f"{len(rows) - _FEW} more, which report.json lists."]
+        yield Items([*rows[:_FEW], *rest], "Certificates")
+
+
+def _are_few(items: Sized) -> bool:
+    return len(items) <= _FEW
 
 
 def _runs(runs: tuple[Run, ...]) -> Table:

@@ -9,6 +9,8 @@ from verify.evidence import Bracket
 from verify.report.blocks import MARKS, Number
 
 _DIGITS = 4
+_LONGEST_FORM = 60
+"""A longer closed form tells a reader less than its digits do, and stays in the JSON."""
 # Control characters drive a terminal, and the direction overrides reorder the text around them.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -51,14 +53,15 @@ def bracket(number: Bracket, digits: int | None = None) -> str:
     """A bracket at a length that suits how it is known. An interval's ends are rounded outwards."""
     digits = digits or (16 if number.basis == "certified" else _DIGITS)
     lo, hi = Decimal(number.lo), Decimal(number.hi)
+    exact = number.exact if len(number.exact or "") <= _LONGEST_FORM else None
     nearest = _rounded(lo, digits)
     if nearest != _rounded(hi, digits):
         shown = f"[{_rounded(lo, digits, ROUND_FLOOR)}, {_rounded(hi, digits, ROUND_CEILING)}]"
-        return f"{number.exact} ∈ {shown}" if number.exact else shown
+        return f"{exact} ∈ {shown}" if exact else shown
     is_exact = lo == hi == Decimal(nearest.replace("∞", "inf"))
-    if number.exact and number.exact not in (nearest, "oo", "-oo"):
-        return f"{number.exact} {'=' if is_exact else '≈'} {nearest}"
-    return nearest if is_exact or number.exact or number.basis != "certified" else f"≈ {nearest}"
+    if exact and exact not in (nearest, "oo", "-oo"):
+        return f"{exact} {'=' if is_exact else '≈'} {nearest}"
+    return nearest if is_exact or exact or number.basis != "certified" else f"≈ {nearest}"
 
 
 def _rounded(number: Decimal, digits: int, rounding: str | None = None) -> str:
