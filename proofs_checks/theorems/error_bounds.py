@@ -14,7 +14,7 @@ import numpy as np
 
 from proofs_checks.theorems import formulas, scenarios, schedules, statements, targets
 from proofs_checks.theorems.attempts import CONTROLS, attempt, controls
-from proofs_checks.theorems.judge import Target, as_control, compare, enclose, floats, series, weigh
+from proofs_checks.theorems.judge import IMPLIED, Target, as_control, compare, enclose, floats, series, weigh
 from proofs_checks.theorems.scenarios import Scenario
 from proofs_checks.theorems.sweeps import sweep
 from verify import Bracket, Claim, Control, Plot, Run, Series, Verdict
@@ -53,8 +53,13 @@ def as_the_proof_runs_it(scenario: Scenario) -> Target:
 
 
 def _with_sweep(verdict: Verdict, place: str, target_at: Callable[[float], Target], learner: str, seed: int) -> Verdict:
-    runs, plot = sweep(f"{place}: error against opt", "opt", SHIFTS, target_at, learner, seed)
-    return weigh([*verdict.runs, *runs], verdict.controls, values=verdict.values, notes=verdict.notes, plots=(plot,))
+    by_opt = {float(target.opt.hi): target for target in map(target_at, SHIFTS) if target.opt}
+    runs, plot = sweep(f"{place}: error against opt", "opt", by_opt, learner, seed)
+    values = dict(verdict.values)
+    for run, target in zip(runs, by_opt.values(), strict=True):
+        if target.order:
+            values[IMPLIED] = max(values[IMPLIED], floats(float(run.measured.hi) / target.order), key=float)
+    return weigh([*verdict.runs, *runs], verdict.controls, values=values, notes=verdict.notes, plots=(plot,))
 
 
 def _theorem_2_1(seed: int) -> Verdict:
@@ -96,15 +101,10 @@ def _theorem_3_1(seed: int) -> Verdict:
 def _parameter_sweeps(seed: int) -> Verdict:
     base = _noisy_plateau(seed, 0.003)
 
-    def at_norm(B: float) -> Target:
-        return as_the_proof_runs_it(replace(base, norm_bound=B))
-
-    def at_accuracy(epsilon: float) -> Target:
-        return as_the_proof_runs_it(replace(base, epsilon=epsilon))
-
-    over_B, B_plot = sweep("Error against B", "B", (1, 2, 4, 8, 16), at_norm, "omnipredictor", seed)
-    accuracies = (1e-4, 1e-3, 3e-3, 1e-2, 3e-2, 0.1)
-    over_epsilon, plot = sweep("Error against ε", "ε", accuracies, at_accuracy, "omnipredictor", seed)
+    norms = {B: as_the_proof_runs_it(replace(base, norm_bound=B)) for B in (1.0, 2.0, 4.0, 8.0, 16.0)}
+    accuracies = {each: as_the_proof_runs_it(replace(base, epsilon=each)) for each in (1e-4, 1e-3, 0.01, 0.03, 0.1)}
+    over_B, B_plot = sweep("Error against B", "B", norms, "omnipredictor", seed)
+    over_epsilon, plot = sweep("Error against ε", "ε", accuracies, "omnipredictor", seed)
     return weigh([*over_B, *over_epsilon], plots=(B_plot, plot), notes=(f"Scenario: {base}.",))
 
 

@@ -18,6 +18,7 @@ from verify import Bracket, Control, Run, Series, Verdict
 from verify.learning import Array
 
 ROUNDING = 1e-12
+IMPLIED = "constant in the O(·) that the runs imply"
 
 
 def floats(lo: float, hi: float | None = None) -> Bracket:
@@ -106,7 +107,7 @@ class Target:
         notes += [f"{each.name} is {miss}." for each in attempts if (miss := self.missed_premise(each))]
         values = dict(self.values)
         if self.order:
-            values["constant implied by the runs"] = floats(max(float(run.measured.hi) for run in runs) / self.order)
+            values[IMPLIED] = floats(max(float(run.measured.hi) for run in runs) / self.order)
         caught = [as_control(compare(each.name, self.measure(each.p), self.bound)) for each in controls]
         return weigh(runs, caught, values=values, notes=tuple(notes))
 

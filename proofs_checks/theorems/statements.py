@@ -108,7 +108,7 @@ THEOREM_4_3 = Theorem(
     "absolute error from the logistic loss",
     rf"For binary labels and a $(1,1)$-concentrated marginal, if {_COMPETES}, then the proof gives "
     rf"$$\mathrm{{err}}_1(p) \le 2 \ln 4 \cdot {_OPT} + 2B \cdot {_OPT} (1 + 2\ln(1/{_OPT})) + \varepsilon.$$",
-    ("def-1.6", "lemma-4.4/lower", "lemma-4.4/upper", "prop-a.2", *steps(16, 17, 21, 22)),
+    ("def-1.6", "lemma-4.4/lower", "lemma-4.4/upper", "prop-a.2", "eq-d.9/repaired", *steps(16, 17, 21, 22)),
 )
 SHARPER_4_1 = Theorem(
     "sharper/thm-4.1",
@@ -116,7 +116,7 @@ SHARPER_4_1 = Theorem(
     "with the sharp constants of Lemma 4.2",
     rf"For any $(\lambda,2)$-concentrated marginal, $${_ERR2} \le \ln 4 \cdot (1 + I(B)) \cdot {_INFLATED} + "
     rf"\varepsilon/2.$$ {_INTEGRAL}",
-    steps(16, 18, 20),
+    ("sharper/lemma-4.2/lower", "sharper/lemma-4.2/score", *steps(16, 18, 20)),
 )
 SHARPER_4_3 = Theorem(
     "sharper/thm-4.3",
@@ -124,5 +124,5 @@ SHARPER_4_3 = Theorem(
     "for λ > 1, where it says something",
     r"For binary labels and any $(\lambda,1)$-concentrated marginal, "
     rf"$$\mathrm{{err}}_1(p) \le \ln 4 \cdot {_OPT} + B \cdot {_OPT} (1 + \ln(\lambda/{_OPT})) + \varepsilon.$$",
-    ("lemma-4.4/lower", *steps(16, 20, 21)),
+    ("lemma-4.4/lower", "sharper/lemma-4.4/score", *steps(16, 20, 21)),
 )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping
 
 from msgspec.structs import replace
 
@@ -11,21 +11,17 @@ from proofs_checks.theorems.judge import Target, series
 from verify import Plot, Run
 
 
-def sweep(
-    title: str, axis: str, values: Sequence[float], target_at: Callable[[float], Target], learner: str, seed: int
-) -> tuple[list[Run], Plot]:
-    """A learner's error under the bound, against `axis`. For the axis "opt", the values only set the noise."""
-    runs, positions, trivial = [], [], []
-    for value in values:
-        target = target_at(value)
+def sweep(title: str, axis: str, targets: Mapping[float, Target], learner: str, seed: int) -> tuple[list[Run], Plot]:
+    """A learner's error under the bound, for each value on the axis."""
+    runs = []
+    for value, target in targets.items():
         run = target.run(attempt(target.scenario, learner, seed))
-        positions.append(float(target.opt.hi) if axis == "opt" and target.opt else value)
-        runs.append(replace(run, name=f"{run.name}, {axis} = {positions[-1]:.2g}"))
-        trivial.append(target.trivial())
+        runs.append(replace(run, name=f"{run.name}, {axis} = {value:.2g}"))
     curves = (
-        series("bound", positions, (float(run.bound.lo) for run in runs), "bound"),
-        series(runs[0].name.rpartition(",")[0], positions, (float(run.measured.hi) for run in runs)),
+        series("bound", targets, (float(run.bound.lo) for run in runs), "bound"),
+        series(run.name, targets, (float(run.measured.hi) for run in runs)),
     )
+    trivial = min(target.trivial() for target in targets.values())
     return runs, Plot(
-        title=title, x_label=axis, y_label="error", series=curves, log_x=True, log_y=True, vacuous_above=min(trivial)
+        title=title, x_label=axis, y_label="error", series=curves, log_x=True, log_y=True, vacuous_above=trivial
     )

@@ -28,9 +28,19 @@ def bare(cell: str) -> str:
     return _DRESSING.sub("", cell.strip()).strip().replace("−", "-").casefold()
 
 
-@lru_cache(maxsize=2**16)
 def number(cell: str, mark: Mark) -> float | None:
     """The cell's finite value under this decimal mark, or None if it has none."""
+    if "_" in cell or (mark == "," and "." in cell):
+        return _dressed_number(cell, mark)
+    try:
+        value = float(cell.replace(mark, "."))
+    except ValueError:
+        return _dressed_number(cell, mark)
+    return value if math.isfinite(value) else None
+
+
+@lru_cache(maxsize=2**12)
+def _dressed_number(cell: str, mark: Mark) -> float | None:
     text = bare(cell)
     if text in WORDS:
         return WORDS[text]

@@ -10,9 +10,10 @@ from verify.learning.features import Standardised
 MIN_ROWS = 10_000
 ROWS_PER_WEIGHT = 200
 """A start needs no more rows than this: the loop that follows sees them all."""
-PENALTIES = (1e-2, 1e6)
-EVIDENCE_SHARE = 0.5
-"""The evidence's own penalty leaves the mode underconfident where the classes nearly separate."""
+LEAST_PENALTY = 0.01
+PRIOR_WEIGHTS = 10
+"""The penalty is estimated as if this many more weights of size 1 had been seen, which steadies it on small tables."""
+LOG_SCALE_DEVIATION = 0.4
 
 
 def sigmoid(t: Array) -> Array:
@@ -26,8 +27,7 @@ def sigmoid(t: Array) -> Array:
 
 def logistic_weights(features: Standardised, y: Array, seed: int) -> Array:
     """Newton's method, with the penalty set at each step by MacKay's update for the Laplace evidence."""
-    directions = features.spectrum[1]
-    wanted = max(MIN_ROWS, ROWS_PER_WEIGHT * directions.shape[1])
+    wanted = max(MIN_ROWS, ROWS_PER_WEIGHT * len(features.spectrum[0]))
     rows, mass = _subsample(y, features.mass, wanted, seed)
     x, y = features.rows(rows), y[rows]
     count = mass * mass.sum() / (mass @ mass)
@@ -38,11 +38,11 @@ def logistic_weights(features: Standardised, y: Array, seed: int) -> Array:
         x = np.column_stack([x[:, :-1] @ directions, x[:, -1]])
 
     w, penalty = np.zeros(x.shape[1]), np.ones(x.shape[1])
-    penalty[-1] = PENALTIES[0]
+    penalty[-1] = LEAST_PENALTY
     t = x @ w
 
     def objective(w: Array, t: Array) -> float:
-        return float(count @ (np.maximum(t, 0) + np.log1p(np.exp(-abs(t))) - y * t) + penalty @ w**2 / 2)
+        return _loss(t, y, count) + float(penalty @ w**2) / 2
 
     for _ in range(50):
         p = sigmoid(t)
@@ -57,12 +57,40 @@ def logistic_weights(features: Standardised, y: Array, seed: int) -> Array:
         determined = len(w) - 1 - penalty[0] * np.trace(covariance[:-1, :-1])
         # Labels between 0 and 1 are less noisy than coins with the same means, and so earn a smaller penalty.
         dispersion = 1 - (count @ (y * (1 - y))) / max(count @ (y * (1 - y) + (y - p) ** 2), 1e-300)
-        proposed = np.clip(EVIDENCE_SHARE * dispersion * determined / max(w[:-1] @ w[:-1], 1e-300), *PENALTIES)
-        # A step of less than a standard error leaves an error that is a small part of one.
-        if gain < 1 and abs(proposed / penalty[0] - 1) * (len(w) - 1 - determined) < 0.05 * max(determined, 1):
+        proposed = max(dispersion * (determined + PRIOR_WEIGHTS) / (w[:-1] @ w[:-1] + PRIOR_WEIGHTS), LEAST_PENALTY)
+        if gain < 1e-3 and abs(proposed / penalty[0] - 1) * (len(w) - 1 - determined) < 0.05 * max(determined, 1):
             break
         penalty[:-1] = proposed
+
+    if w[:-1].any():
+        p, reach = sigmoid(t), count * np.einsum("ij,ij->i", x @ covariance, x)
+        scale, shift = _rescaling(t - reach * (y - p) / np.maximum(1 - p * (1 - p) * reach, 1e-6), y, count)
+        w *= scale
+        w[-1] += shift
     return np.append(directions @ w[:-1], w[-1]) if wide else w
+
+
+def _loss(t: Array, y: Array, count: Array) -> float:
+    return float(count @ (np.maximum(t, 0) + np.log1p(np.exp(-abs(t))) - y * t))
+
+
+def _rescaling(left_out: Array, y: Array, count: Array) -> tuple[float, float]:
+    """The scale and shift that best fit approximate leave-one-out scores.
+
+    The penalty that gives the best direction leaves the weights too short on some tables, and too long on others.
+    """
+    from scipy.optimize import minimize
+
+    precision = np.array([LOG_SCALE_DEVIATION**-2, LEAST_PENALTY])
+
+    def objective(point: Array) -> tuple[float, Array]:
+        scaled = np.exp(point[0]) * left_out
+        pull = count * (sigmoid(scaled + point[1]) - y)
+        value = _loss(scaled + point[1], y, count) + precision @ point**2 / 2
+        return value, np.array([pull @ scaled, pull.sum()]) + precision * point
+
+    log_scale, shift = minimize(objective, np.zeros(2), jac=True, bounds=[(-5, 5), (None, None)], tol=1e-7).x
+    return float(np.exp(log_scale)), float(shift)
 
 
 def _subsample(y: Array, mass: Array, wanted: int, seed: int) -> tuple[Array, Array]:

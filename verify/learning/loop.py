@@ -155,7 +155,7 @@ def run(features: Features, y: Array, p: Array, schedule: Schedule, seed: int = 
             rounding = Lookup(grid, indices[seen], np.minimum(mean_prediction, 1))
             levels = rounding.at(indices)
         miscalibration = float(weight @ abs(levels[seen] - mean_label))
-        calibrated = miscalibration <= schedule.calibration
+        calibrated = miscalibration <= max(schedule.calibration, 4 / FINEST_GRID)
         if schedule.stop_at_noise and not calibrated:
             factors = _noise_factors(mass, y, p, weighted)
             variances = np.maximum(*(np.bincount(bucket, weighted * factor) for factor in factors))
