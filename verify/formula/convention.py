@@ -1,7 +1,7 @@
 """The convention 0·log 0 = 0.
 
-A product u·log(v) in which v is u^m·rest, for an integer m ≠ 0, becomes the node xlog(u, v, rest). At u = 0 it is 0,
-provided that `rest` is defined and not 0 there, which makes it continuous wherever it is defined.
+A product u·log(v), where u = u₁⋯uₖ and v = u₁^m₁⋯uₖ^mₖ·rest for integers mᵢ ≠ 0, becomes the node xlog(u, v, rest).
+At u = 0 it is 0, provided that `rest` is defined and not 0 there. That makes it continuous wherever it is defined.
 """
 
 from __future__ import annotations
@@ -29,14 +29,6 @@ def _powers(expr: Expr, exponent: int = 1) -> Iterator[tuple[Expr, int]]:
             yield factor, exponent
 
 
-def cofactor(u: Expr, v: Expr) -> Expr | None:
-    """`rest`, up to a number, if v is u^m·rest with m ≠ 0."""
-    shape, powers = _shape(u), list(_powers(v))
-    if u.op == "num" or not sum(m for base, m in powers if _shape(base) == shape):
-        return None
-    return mul(*[base**m for base, m in powers if _shape(base) != shape])
-
-
 def without_convention(expr: Expr) -> Expr:
     """The same formula wherever no u is 0."""
     done: dict[Expr, Expr] = {}
@@ -47,14 +39,19 @@ def without_convention(expr: Expr) -> Expr:
 
 
 def with_convention(product: Expr) -> Expr:
-    """The product, with each pair of factors u and log(u^m·rest) joined as xlog(u, u^m·rest, rest)."""
+    """The product, with each logarithm joined to one power of every factor that its argument is a multiple of."""
     factors = list(factors_of(product))
     for logarithm in [factor for factor in factors if factor.op == "log"]:
+        powers, others, vanishing = list(_powers(logarithm.args[0])), [], []
         for factor in factors:
             u, n = (factor.args[0], factor.value) if factor.op == "ipow" else (factor, 1)
-            if n > 0 and u.variables and (rest := cofactor(u, logarithm.args[0])) is not None:
-                factors[factors.index(logarithm)] = node("xlog", (u, logarithm.args[0], rest))
-                place = factors.index(factor)
-                factors[place : place + 1] = [u ** (n - 1)] if n > 1 else []
-                break
+            if n > 0 and u.variables and u.op != "log" and sum(m for base, m in powers if _shape(base) == _shape(u)):
+                vanishing.append(u)
+                others += [u ** (n - 1)] if n > 1 else []
+            else:
+                others.append(factor)
+        if vanishing:
+            rest = mul(*[base**m for base, m in powers if _shape(base) not in map(_shape, vanishing)])
+            others[others.index(logarithm)] = node("xlog", (mul(*vanishing), logarithm.args[0], rest))
+            factors = others
     return mul(*factors)

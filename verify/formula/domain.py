@@ -111,6 +111,8 @@ def _rational_end(end: Expr | None, direction: int) -> Fraction | None:
 
 
 _MEMBERSHIP = re.compile(r"(?P<names>[^()\[\]<>=≤≥]+?)\s*(?:\bin\b|∈|:)\s*(?P<range>.*)", re.DOTALL)
+_BETWEEN = re.compile(r"[<>≤≥⩽⩾]=?\s*(?P<first>[^\W\d]\w*)\s*(?:,\s*\w+\s*)*,\s*[^\W\d]\w*\s*[<>≤≥⩽⩾]")
+"""As in 0 < x, y < 1."""
 _NAMED_RANGES = dict.fromkeys(("r", "ℝ", "reals", "real"), Range())
 
 
@@ -176,6 +178,9 @@ def _as_text(name: str, value: object) -> str:
 
 def _clauses(typed: str) -> list[str]:
     """`x, y > 0, p in [0,1]` has two clauses: a bare name belongs with what follows it."""
+    between = _BETWEEN.search(typed)
+    if between and between["first"] not in names.CONSTANTS and between["first"] not in names.INFINITIES:
+        raise InputError(f"{typed[:80]!r} is ambiguous: write x, y in (0,1), or give each variable a range of its own")
     clauses, waiting = [], ""
     for part in _split(re.sub(r"\band\b", ",", typed), ",;"):
         if part.strip().isidentifier():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
+from itertools import pairwise
 
 from verify.errors import InputError
 from verify.formula import names
@@ -96,7 +97,8 @@ class _Parser:
         self.index = 0
         self.nesting = -1
         self.closers: list[str] = [""]
-        self.letters = {token.text for token in self.tokens if token.kind == "name"} | set(declared)
+        uncalled = (token.text for token, after in pairwise(self.tokens) if token.kind == "name" and after.text != "(")
+        self.letters = {*declared, *uncalled}
 
     @property
     def token(self) -> Token:
@@ -277,14 +279,14 @@ class _Parser:
 
     def named(self, token: Token) -> Expr:
         name, called = token.text, self.token.text == "("
-        if name not in self.declared:
+        if token.qualified or name not in self.declared:
             if name in names.CONSTANTS:
                 return names.CONSTANTS[name]
             if function := names.function_named(name) or (called and names.LETTER_FUNCTIONS.get(name)):
                 return self.application(function, token)
-            if called and not names.is_letter(name):
-                raise names.Misuse(f"unknown function {name}{names.suggestion(name)}")
-            if called and self.ahead(1).kind != "symbol" and self.ahead(2).text in (")", ","):
+            if token.qualified or (called and not names.is_letter(name)):
+                raise names.Misuse(f"unknown {'function' if called else 'name'} {name}{names.suggestion(name)}")
+            if called and (name not in self.letters or (self.ahead(1).kind != "symbol" and self.ahead(2).text in ",)")):
                 raise names.Misuse(f"unknown function {name}; for a product, write {name}*(…)")
             names.check_variable(name, self.letters)
         return var(name)

@@ -127,7 +127,6 @@ ALIASES = {
     "ndtr": "normal_cdf",
     "normcdf": "normal_cdf",
     "prelu": "leaky_relu",
-    "heaviside": "step",
     "swish": "silu",
     "leakyrelu": "leaky_relu",
     "hardsigmoid": "hard_sigmoid",

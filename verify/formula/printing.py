@@ -55,7 +55,7 @@ class _Text:
         if op in ("ipow", "pow"):
             return self.power(args[0], args[1] if op == "pow" else num(expr.value)), _POWER
         if op == "xlog":
-            return self.show(args[0], _POWER) + self.times + self.function("log", args[1:2]), _PRODUCT
+            return self.show(args[0], _PRODUCT) + self.times + self.function("log", args[1:2]), _PRODUCT
         if op == "if":
             pieces = []
             while expr.op == "if":

@@ -50,6 +50,8 @@ class Token:
     spaced: bool = False
     """Whether white space comes before it."""
     number: Fraction = Fraction(0)
+    qualified: bool = False
+    """Whether a module's name comes before it, as in np.exp."""
 
 
 def fault(text: str, position: int, cause: str) -> InputError:
@@ -75,13 +77,15 @@ def tokenize(text: str) -> list[Token]:
     tokens: list[Token] = []
     position, spaced = 0, False
     while position < len(text):
-        if text[position].isspace() or text[position] in "\ufeff\u200b":
+        if text[position].isspace() or (position == 0 and text[0] == "\ufeff"):
             position, spaced = position + 1, True
             continue
         match = _TOKEN.match(text, position)
         if match is None:
             hint = "; group with round brackets" if text[position] in "[]" else ""
             raise fault(text, position, f"{text[position]!r} has no meaning in a formula{hint}")
+        if match["superscript"] and re.match(r"\s*(\^|\*\*)", text[match.end() :]):
+            raise fault(text, match.end(), "a power of a superscript is ambiguous: use brackets")
         tokens += _tokens_of(match, spaced)
         position, spaced = match.end(), False
     return [*tokens, Token("end", "", len(text))]
@@ -98,7 +102,8 @@ def _tokens_of(match: re.Match[str], spaced: bool) -> list[Token]:
         exponent = Token("number", plain, at, False, _exact(plain, match))
         return [Token("symbol", "^", at), Token("symbol", "(", at), exponent, Token("symbol", ")", at)]
     if kind == "name":
-        return [Token("symbol" if plain in ("if", "else", "and", "or", "not") else "name", plain, at, spaced)]
+        is_keyword = plain in ("if", "else", "and", "or", "not")
+        return [Token("symbol" if is_keyword else "name", plain, at, spaced, qualified=match.start(kind) > at)]
     return [Token("symbol", _SPELLINGS.get(match[0], match[0]), at, spaced)]
 
 

@@ -53,16 +53,22 @@ class Approach(NamedTuple):
         return not any(side for _, side in self.coordinates.values())
 
     @property
+    def is_at_infinity(self) -> bool:
+        return any(at is None for at, _ in self.coordinates.values())
+
+    @property
     def is_simple(self) -> bool:
         """False where a coordinate is only the numerical search's long fraction."""
         return all(at is None or at.op != "num" or bits(at.value) < 40 for at, _ in self.coordinates.values())
 
-    def __str__(self) -> str:
+    @property
+    def description(self) -> str:
         shown = (
             f"{name} {'->' if side else '='} {text(at) if at else 'oo' if side > 0 else '-oo'}"
             for name, (at, side) in self.coordinates.items()
         )
-        return ", ".join(shown)
+        how = "attained at" if self.is_point else "approached as"
+        return f"{how} {', '.join(shown)}" if self.coordinates else "a constant"
 
 
 class Climb:
@@ -84,14 +90,18 @@ class Climb:
         with precision(160):
             return value.lower() if value.is_finite() else MINUS_INFINITY
 
-    def explore(self) -> None:
+    def explore(self, start: Point | None) -> None:
+        """Climb from this point, or else from the best of many."""
+        if start is not None:
+            self.ascend({name: start.get(name, span.middle) for name, span in self.box.items()}, 190)
+            return
         rng = random.Random(0)
         points = [*self.anchors.grid(100), *(self.anchors.draw(rng) for _ in range(150 * len(self.box)))]
         ranked = sorted(((self.height(p), p) for p in points), key=lambda row: row[0], reverse=True)
         ranked = [row for row in ranked if row[0].is_finite()]
         ordinary = [row for row in ranked if all(bits(x) < 24 for x in row[1].values())]
-        for _, start in ranked[:1] + ordinary[:2] + ordinary[len(ordinary) // 4 :][:1]:
-            self.ascend(start, 40)
+        for _, point in ranked[:1] + ordinary[:2] + ordinary[len(ordinary) // 4 :][:1]:
+            self.ascend(point, 40)
         if self.peaks:
             self.ascend(self.peaks[0][1], 150)
 

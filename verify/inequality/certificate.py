@@ -55,13 +55,14 @@ class _Document(Struct, forbid_unknown_fields=True, omit_defaults=True):
     schema: int
     kind: Literal["proof", "refutation"]
     statement: _Statement
-    witness: dict[str, str] = {}
+    point: dict[str, str]
+    """The witness of a refutation; for a proof, a point which shows that the domain is not empty."""
     lemmas: list[Any] = []
     terms: list[list[str | int]] = []
     """Each is its kind, then its value if it has one, then the rows of its arguments, which come before it."""
 
 
-def of_proof(inequality: Inequality, lemmas: Sequence[Lemma]) -> Certificate:
+def of_proof(inequality: Inequality, lemmas: Sequence[Lemma], member: Point) -> Certificate:
     rows = [_Lemma(claim.expr, claim.strict, dict(claim.box), step) for claim, step in lemmas]
     mentioned: list[Expr] = []
     msgspec.to_builtins(rows, enc_hook=lambda x: mentioned.append(x) if isinstance(x, Expr) else None)
@@ -71,12 +72,15 @@ def of_proof(inequality: Inequality, lemmas: Sequence[Lemma]) -> Certificate:
         for op, value, args in table
     ]
     encoded = msgspec.to_builtins(rows, enc_hook=lambda x: index[x] if isinstance(x, Expr) else rational_text(x))
-    return _plain(_Document(SCHEMA, "proof", _Statement(*as_typed(inequality)), lemmas=encoded, terms=terms))
+    return _plain(_Document(SCHEMA, "proof", _Statement(*as_typed(inequality)), _written(member), encoded, terms))
 
 
 def of_refutation(inequality: Inequality, point: Point) -> Certificate:
-    witness = {name: rational_text(x) for name, x in point.items()}
-    return _plain(_Document(SCHEMA, "refutation", _Statement(*as_typed(inequality)), witness))
+    return _plain(_Document(SCHEMA, "refutation", _Statement(*as_typed(inequality)), _written(point)))
+
+
+def _written(point: Point) -> dict[str, str]:
+    return {name: rational_text(x) for name, x in point.items()}
 
 
 def _plain(document: _Document) -> Certificate:
@@ -84,23 +88,21 @@ def _plain(document: _Document) -> Certificate:
     return plain
 
 
-def read(certificate: object) -> tuple[Inequality, list[Lemma] | dict[str, Fraction]]:
-    """The statement, and its lemmas or its witness. Nothing is checked here but the form."""
+def read(certificate: object) -> tuple[Inequality, Point, list[Lemma] | None]:
+    """The statement, the point, and the lemmas if it is a proof. Nothing is checked here but the form."""
     if not isinstance(certificate, dict) or "schema" not in certificate:
         raise InputError('not a certificate: it is not a JSON object with a "schema"')
     if certificate["schema"] != SCHEMA:
         raise InputError(f"this release reads certificates of schema {SCHEMA}, not {certificate['schema']!r:.40}")
     try:
         document = msgspec.convert(certificate, _Document)
-        if document.kind == "refutation":
-            evidence: Any = {name: read_rational(x) for name, x in document.witness.items()}
-        else:
-            evidence = _lemmas(document)
+        point = {name: read_rational(x) for name, x in document.point.items()}
+        lemmas = _lemmas(document) if document.kind == "proof" else None
     except (msgspec.ValidationError, ValueError) as error:
         raise InputError(f"not a certificate: {str(error)[:200]!r}") from None
     except Unknown as failure:
         raise CertificateRejected(str(failure)) from None
-    return Inequality(*msgspec.structs.astuple(document.statement)), evidence
+    return Inequality(*msgspec.structs.astuple(document.statement)), point, lemmas
 
 
 def read_rational(written: object) -> Fraction:

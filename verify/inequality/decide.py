@@ -43,7 +43,7 @@ def decide(
         if witness is not None:
             return refutation(inequality, witness)
         if is_proved and member is not None:
-            return verdicts.proved(inequality, search.lemmas(goals))
+            return verdicts.proved(inequality, search.lemmas(goals), member)
         if is_proved:
             return verdicts.undecided(inequality, "no rational point was found that meets the conditions", [])
         return verdicts.undecided(inequality, reason, [search.open_goal(g) for g in goals if not search.has_proved(g)])

@@ -13,9 +13,9 @@ from verify.inequality.kernel import rules
 from verify.inequality.kernel.algebra import factor_sign, factored, negated
 from verify.inequality.kernel.check import Lemma
 from verify.inequality.kernel.enclosures import is_positive_on
-from verify.inequality.kernel.goals import Box, Goal, is_definedness
+from verify.inequality.kernel.goals import Box, Goal, Unknown, is_definedness
 from verify.inequality.kernel.limits import limit
-from verify.inequality.kernel.smoothness import has_branches, smooth
+from verify.inequality.kernel.smoothness import smooth
 
 _LONGEST_FORMULA = 110
 _MOST_LINES = 40
@@ -92,7 +92,10 @@ class _Narrator:
 
     def side_facts(self, claim: Goal, premises: list[Goal], depth: int) -> Iterator[str]:
         """The premises that took a proof of their own, other than those which make the formula smooth."""
-        routine = () if has_branches(claim.expr) or not claim.box.is_open else smooth(claim.expr, claim.box)
+        try:
+            routine = smooth(claim.expr, claim.box)
+        except Unknown:
+            routine = ()
         for premise in dict.fromkeys(premises):
             if premise in self.steps and premise not in (*routine, *self.told) and not is_definedness(premise):
                 if isinstance(self.steps[premise], rules.Signs) or not premise.box:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from decimal import MAX_EMAX, MIN_EMIN, Decimal, localcontext
 from fractions import Fraction
 from typing import Literal
 
@@ -14,26 +16,31 @@ from msgspec import Struct
 from verify.errors import InputError
 from verify.evidence import Bracket, Certificate, Verdict
 from verify.formula.domain import Range
+from verify.formula.evaluate import NoValue
 from verify.formula.expand import expand
 from verify.formula.interval import INFINITY, MINUS_INFINITY, Interval, ball, fraction
 from verify.formula.printing import text
-from verify.formula.rigorous import enclose, precision
-from verify.formula.tree import UNDEFINED, Expr, call, deep_recursion, factors_of, mul, num, walk
+from verify.formula.rigorous import enclose
+from verify.formula.tree import UNDEFINED, Expr, call, deep_recursion, num
 from verify.inequality.approach import Approach, Climb
 from verify.inequality.budget import DEFAULT_STEPS, Exhausted, budget
+from verify.inequality.ceiling import bounding_claims, provisos
 from verify.inequality.certificate import read_rational
 from verify.inequality.decide import decide
 from verify.inequality.explain import tidy
-from verify.inequality.kernel.goals import defined
+from verify.inequality.kernel.algebra import is_zero
+from verify.inequality.kernel.goals import Unknown
 from verify.inequality.kernel.points import NO_VARIABLES
 from verify.inequality.search.engine import Search
-from verify.inequality.search.sampling import guess
-from verify.inequality.statement import Domain, Inequality
+from verify.inequality.search.sampling import ball_at
+from verify.inequality.statement import Domain
 from verify.inequality.wellposed import find_member
 
 Kind = Literal["sup", "inf"]
 SETTLED_DIGITS = 12
 _DIGITS_TRIED = (27, 14, 6, 2)
+_MOST_BOUNDS = 8
+_STEPS_FOR_STRICTNESS = 2500
 
 
 class Extremum(Struct, frozen=True, kw_only=True):
@@ -53,7 +60,7 @@ class Extremum(Struct, frozen=True, kw_only=True):
 
 def unsettled(expr: Expr, kind: Kind, domain: Domain, reason: str) -> Extremum:
     whole_line = Bracket.between(-math.inf, math.inf)
-    reading = f"{kind} of {text(expr)}{domain.reading}"
+    reading = _reading(expr, kind, domain)
     return Extremum(
         reading=reading, kind=kind, value=whole_line, settled=False, attained=None, where=f"not known: {reason}"
     )
@@ -80,34 +87,30 @@ class _Problem:
         self.expr, self.kind, self.domain, self.steps = expr, kind, domain, steps
         self.sign = 1 if kind == "sup" else -1
         self.deadline = math.inf if seconds is None else time.monotonic() + seconds
-        self.provisos: list[Expr] = []
-        """Conditions that say where the formula is defined."""
-        self.cut_short = ""
+        self.cut_short = "no value of the formula could be enclosed"
         self.approaches: list[tuple[Interval, Approach]] = []
 
     @property
     def seconds(self) -> float | None:
         return None if self.deadline == math.inf else max(0.001, self.deadline - time.monotonic())
 
+    @property
+    def floor(self) -> arb:
+        """The inner end."""
+        return max([h for h, _ in self.climb.peaks] + [v.lo for v, _ in self.approaches], default=MINUS_INFINITY)
+
     def solved(self) -> Extremum:
-        with budget(self.steps // 4, self.seconds):
-            try:
-                find_member(self.domain, Search(), 0)
-                self.provisos = list(self._provisos())
-                counted = call("if", self.domain.condition, self.sign * expand(self.expr), UNDEFINED)
-                self.climb = Climb(counted, self.domain.box)
-            except Exhausted as exhausted:
-                return unsettled(self.expr, self.kind, self.domain, str(exhausted))
+        try:
+            with budget(self.steps // 4, self.seconds):
+                self._prepare()
+        except Exhausted as exhausted:
+            return unsettled(self.expr, self.kind, self.domain, str(exhausted))
         self._look(None)
-        if not (self.climb.peaks or self.approaches):
-            if self.cut_short:
-                return unsettled(self.expr, self.kind, self.domain, self.cut_short)
-            raise InputError(f"no point was found at which {text(self.expr)} is defined{self.domain.reading}")
+        if self.floor == MINUS_INFINITY:
+            return unsettled(self.expr, self.kind, self.domain, self.cut_short)
         tried: set[Expr] = set()
-        for _ in range(8):
-            bound, approach = next((c for c in self._candidates() if c[0] not in tried), (None, None))
-            if bound is None:
-                break
+        while len(tried) < _MOST_BOUNDS and (untried := [c for c in self._candidates() if c[0] not in tried]):
+            bound, approach = untried[0]
             tried.add(bound)
             verdict = self._bounded_by(bound, self.steps // (3 if len(tried) == 1 else 8))
             if verdict.status == "proved":
@@ -116,126 +119,112 @@ class _Problem:
                 self._look({name: read_rational(x) for name, x in verdict.witness.items()})
         return self._result(None, None, ())
 
+    def _prepare(self) -> None:
+        domain = self.domain
+        find_member(domain, Search(), 0)
+        self.provisos = provisos(self.expr, domain)
+        try:
+            find_member(Domain(domain.declared, [*domain.given, *self.provisos], [self.expr]), Search(), 0)
+        except InputError:
+            raise InputError(f"{text(self.expr)} is defined at no point{domain.reading}") from None
+        self.climb = Climb(call("if", domain.condition, self.sign * expand(self.expr), UNDEFINED), domain.box)
+
     def _look(self, start: dict[str, Fraction] | None) -> None:
         """Raise the inner end: from scratch, or from a point that broke a bound."""
         try:
             with budget(self.steps // 4, self.seconds):
-                if start is None:
-                    self.climb.explore()
-                else:
-                    self.climb.ascend(
-                        {name: start.get(name, span.middle) for name, span in self.domain.box.items()}, 190
-                    )
+                self.climb.explore(start)
                 for approach in self.climb.approaches():
-                    value = Interval(INFINITY, INFINITY) if approach.value is None else enclose(approach.value, {}, 40)
-                    self.approaches.append((value, approach))
+                    with suppress(NoValue):
+                        value = (
+                            Interval(INFINITY, INFINITY) if approach.value is None else enclose(approach.value, {}, 40)
+                        )
+                        self.approaches.append((value, approach))
         except Exhausted as exhausted:
             self.cut_short = str(exhausted)
 
-    @property
-    def floor(self) -> arb:
-        return max([h for h, _ in self.climb.peaks] + [v.lo for v, _ in self.approaches], default=MINUS_INFINITY)
-
-    def _best_approach(self) -> Approach | None:
-        """The simplest exact value that nothing found so far exceeds, a point before a limit."""
-        best = [approach for value, approach in self.approaches if value.hi >= self.floor]
-        return min(best, key=lambda a: (not a.is_simple, not a.is_point, len(str(a))), default=None)
+    def _best_approaches(self) -> dict[Expr, Approach]:
+        """The exact values that nothing found so far exceeds, each with the simplest way to it."""
+        floor, best = self.floor, dict[Expr, Approach]()
+        for value, approach in sorted(self.approaches, key=lambda row: (not row[1].is_point, len(row[1].description))):
+            if value.hi >= floor and approach.is_simple and approach.value:
+                best.setdefault(approach.value, approach)
+        # Far out, a point agrees with the limit to many digits.
+        return {x: best[x] for x in best if not any(ball_at(other - x, {}, 2000) > 0 for other in best)}
 
     def _candidates(self) -> Iterator[tuple[Expr, Approach | None]]:
-        if (floor := fraction(self.floor, 1)) is None:
+        """Bounds to try, the best first."""
+        if self.floor == INFINITY:
             return
-        approach = self._best_approach()
-        if approach and approach.value and approach.is_simple:
-            yield approach.value, approach
-        magnitude = (abs(floor).numerator.bit_length() - floor.denominator.bit_length()) * 3 // 10
-        for digits in _DIGITS_TRIED:
-            unit = Fraction(10) ** (magnitude - digits)
-            yield num((floor // unit + 2) * unit), None
+        yield from sorted(self._best_approaches().items(), key=lambda row: not row[1].is_at_infinity)[:2]
+        if (floor := fraction(self.floor, 1)) is not None:
+            magnitude = (abs(floor).numerator.bit_length() - floor.denominator.bit_length()) * 3 // 10
+            for digits in _DIGITS_TRIED:
+                unit = Fraction(10) ** (magnitude - digits)
+                yield num((floor // unit + 2) * unit), None
 
-    def _provisos(self) -> Iterator[Expr]:
-        search, domain = Search(), self.domain
-        if search.prove(defined(domain.guarded(self.expr).expr, domain.box), 2000):
-            return
-
-        def always(part: Expr) -> tuple[Expr, ...]:
-            return (
-                part.args[:1] if part.op in ("if", "and", "or") else part.args[::2] if part.op == "xlog" else part.args
-            )
-
-        for part in walk(expand(self.expr), into=always):
-            x = part.args[2 * (part.op == "xlog")] if part.args else part
-            nonzero = call("not", call("==", x, 0))
-            if part.op == "ipow" and part.value < 0:
-                proviso = nonzero
-            elif part.op == "xlog":
-                proviso = call("and", nonzero, call("or", call("==", part.args[0], 0), call("<", 0, part.args[1])))
-            elif part.op in ("log", "pow"):
-                at_zero = call("and", call("==", x, 0), call("<", 0, part.args[1])) if part.op == "pow" else None
-                proviso = call("<", 0, x) if at_zero is None else call("or", call("<", 0, x), at_zero)
-            else:
-                continue
-            if not search.prove(domain.guarded(call("if", proviso, 1, -1)), 600):
-                yield proviso
+    def _written(self, bound: Expr) -> Expr:
+        """The bound on the formula itself, in a tidy form if the kernel agrees that it is the same number."""
+        with suppress(Unknown):
+            if is_zero((neat := tidy(self.sign * bound, NO_VARIABLES)) - self.sign * bound, NO_VARIABLES):
+                return neat
+        return self.sign * bound
 
     def _bounded_by(self, bound: Expr, steps: int, relation: str = "<=") -> Verdict:
         """The verdict on sign·formula ≤ bound, wherever the formula is defined."""
         relation = relation if self.sign > 0 else relation.replace("<", ">")
-        bound, given = tidy(self.sign * bound, NO_VARIABLES), [*self.domain.given, *self.provisos]
-        plain = Inequality.of(self.expr, relation, bound, self.domain.declared, given)
-        for claim in [*(self._cleared(relation, bound) if "=" in relation else ()), plain]:
-            try:
-                verdict = decide(claim, steps=steps, seconds=self.seconds)
-            except InputError as error:
-                verdict = Verdict(status="undecided", summary=str(error))
-            if verdict.status == "proved":
-                break
+        verdict = Verdict(status="undecided", summary="The bound could not be stated.")
+        with suppress(InputError):  # a claim of our own that is undefined, or too long, is no fault of the input
+            for claim in bounding_claims(self.expr, relation, self._written(bound), self.domain, self.provisos):
+                with suppress(InputError):
+                    verdict = decide(claim, steps=steps, seconds=self.seconds)
+                if verdict.status == "proved":
+                    break
         return verdict
 
-    def _cleared(self, relation: str, bound: Expr) -> Iterator[Inequality]:
-        """The bound with a divisor that has zeros multiplied out. It then holds across them, and is easier."""
-        divisors = [f for f in factors_of(self.expr) if f.op == "ipow" and f.value < 0]
-        cleared = {call("not", call("==", expand(f.args[0]), 0)) for f in divisors}
-        below = mul(*[f.args[0] ** -f.value for f in divisors])
-        if cleared.isdisjoint(self.provisos) or not (side := guess(expand(below), self.domain.box.interior())):
-            return
-        above = mul(side, *[f for f in factors_of(self.expr) if f not in divisors])
-        links = [(above, relation, bound * side * below), (side * below, ">=", num(0))]
-        given = [*self.domain.given, *(proviso for proviso in self.provisos if proviso not in cleared)]
-        yield Inequality.of_links(links, self.domain.declared, given)
+    def _bracket(self, bound: Expr | None, is_exact: bool) -> Bracket:
+        if self.floor == INFINITY:
+            return Bracket.between(self.sign * math.inf, self.sign * math.inf, exact="oo" if self.sign > 0 else "-oo")
+        if bound is None or not is_exact:
+            span = Interval(self.floor, INFINITY if bound is None else enclose(bound, {}, 40).hi)
+            return (span if self.sign > 0 else -span).bracket()
+        exact = self._written(bound)
+        if exact.op == "num":
+            return Bracket.between(exact.value, exact.value, exact=text(exact))
+        return enclose(exact, {}, 40).bracket(text(exact))
 
     def _result(self, bound: Expr | None, approach: Approach | None, certificates: tuple[Certificate, ...]) -> Extremum:
-        best, floor = approach or self._best_approach(), self.floor
-        ceiling = INFINITY if bound is None else enclose(bound, {}, 40).hi
-        exact = text(tidy(self.sign * bound, NO_VARIABLES)) if approach and bound else None
-        with precision(200):
-            settled = floor == ceiling or bool(
-                ceiling - floor < (arb(1) if floor.is_zero() else abs(floor)) * ball(Fraction(1, 10**SETTLED_DIGITS))
-            )
-        span = Interval(floor, ceiling) if self.sign > 0 else -Interval(floor, ceiling)
-        if not floor.is_finite():
-            value = Bracket.between(self.sign * math.inf, self.sign * math.inf, exact="oo" if self.sign > 0 else "-oo")
-        elif approach and bound and bound.op == "num":
-            value = Bracket.between(self.sign * bound.value, self.sign * bound.value, exact=exact)
-        else:
-            value = span.bracket(exact)
-        attained = None if floor.is_finite() else False
-        if approach and bound:
-            strictly_below = not approach.is_point and self._bounded_by(bound, 2500, "<").status == "proved"
-            attained = True if approach.is_point else False if strictly_below else None
-        if best and (approach or not floor.is_finite()):
-            where = (
-                f"{'attained at' if best.is_point else 'approached as'} {best}" if best.coordinates else "a constant"
-            )
+        value, attained = self._bracket(bound, approach is not None), None
+        if self.floor == INFINITY:
+            approach, attained = next(found for _, found in self.approaches if found.value is None), False
+        elif approach and approach.is_point:
+            attained = True
+        elif approach and bound and self._bounded_by(bound, _STEPS_FOR_STRICTNESS, "<").status == "proved":
+            attained = False
+        if approach:
+            where = approach.description
         else:
             point = self.climb.peaks[0][1] if self.climb.peaks else {}
             where = "best found near " + ", ".join(f"{name} = {float(ball(x)):.12g}" for name, x in point.items())
-        reading = f"{self.kind} of {text(self.expr)}{self.domain.reading}"
         return Extremum(
-            reading=reading,
+            reading=_reading(self.expr, self.kind, self.domain),
             kind=self.kind,
             value=value,
-            settled=settled,
+            settled=_is_narrow(value),
             attained=attained,
             where=where,
             certificates=certificates,
         )
+
+
+def _reading(expr: Expr, kind: Kind, domain: Domain) -> str:
+    return f"{kind} of {text(expr)}{domain.reading}"
+
+
+def _is_narrow(value: Bracket) -> bool:
+    lo, hi = Decimal(value.lo), Decimal(value.hi)
+    if lo == hi or not (lo.is_finite() and hi.is_finite()):
+        return lo == hi
+    with localcontext(Emin=MIN_EMIN, Emax=MAX_EMAX):
+        scale = Decimal(1) if lo <= 0 <= hi else abs(lo)
+        return hi - lo < scale.scaleb(-SETTLED_DIGITS)

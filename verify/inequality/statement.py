@@ -35,9 +35,15 @@ class Domain:
         return goal(call("if", self.condition, expand(expr), 1), self.box, strict)
 
     @property
+    def emptiness(self) -> Goal:
+        """The goal that no point meets the conditions. A point that violates it is a member of the domain."""
+        return goal(call("if", self.condition, -1, 1), self.box)
+
+    @property
     def reading(self) -> str:
         ranges = ", ".join(f"{name} in {found}" for name, found in self.ranges.items())
-        return f" for {ranges}" * bool(ranges) + f", given {' and '.join(map(text, self.given))}" * bool(self.given)
+        given = " and ".join(f"({text(c)})" if c.op == "or" else text(c) for c in self.given)
+        return f" for {ranges}" * bool(ranges) + f", given {given}" * bool(given)
 
     @property
     def latex(self) -> str:

@@ -21,7 +21,9 @@ from verify.inequality.kernel.rules import Case
 from verify.inequality.statement import Inequality, domain_of, goals_of
 
 
-def proved(inequality: Inequality, lemmas: Sequence[Lemma]) -> Verdict:
+def proved(inequality: Inequality, lemmas: Sequence[Lemma], member: Point) -> Verdict:
+    if not violates(domain_of(inequality).emptiness, member):
+        raise CertificateRejected("the point that should meet the conditions does not")
     goals = goals_of(inequality)
     check_proof(goals, lemmas)
     vanishing = [step.part for _, step in lemmas if isinstance(step, Case) and step.part.op == "xlog"]
@@ -31,7 +33,7 @@ def proved(inequality: Inequality, lemmas: Sequence[Lemma]) -> Verdict:
         summary=f"The kernel checked a proof ({steps}) in exact and interval arithmetic.",
         reading=inequality.reading,
         proof=tuple(explain(goals, lemmas)),
-        certificates=(certificate.of_proof(inequality, lemmas),),
+        certificates=(certificate.of_proof(inequality, lemmas, member),),
         notes=_convention(bool(vanishing) or _meets_zero_log_zero(inequality)),
     )
 
@@ -69,8 +71,8 @@ def undecided(inequality: Inequality, reason: str, open_goals: Sequence[Goal]) -
 def replayed(document: object) -> Verdict:
     """Check a certificate, with no search."""
     with deep_recursion():
-        inequality, evidence = certificate.read(document)
-        return refuted(inequality, evidence) if isinstance(evidence, dict) else proved(inequality, evidence)
+        inequality, point, lemmas = certificate.read(document)
+        return refuted(inequality, point) if lemmas is None else proved(inequality, lemmas, point)
 
 
 def _value(expr: Expr, point: Point) -> Bracket | None:

@@ -12,7 +12,7 @@ from verify.formula.evaluate import NoValue, evaluate
 from verify.formula.interval import Interval
 from verify.formula.printing import rational_text, text
 from verify.formula.rigorous import INTERVALS, precision
-from verify.formula.tree import TRUE, Expr, call, parts, walk
+from verify.formula.tree import TRUE, Expr, parts, walk
 from verify.inequality.kernel.check import check_proof
 from verify.inequality.kernel.goals import Box, Goal, Unknown, defined, goal
 from verify.inequality.kernel.points import NotDefined, sign_at, value_at
@@ -41,7 +41,7 @@ def shown(point: Point) -> str:
 
 def find_member(domain: Domain, search: Search, seed: int) -> Point | None:
     """A point that meets the conditions, or None if none is found. Raises InputError if there is provably none."""
-    none_meets = goal(call("if", domain.condition, -1, 1), domain.box)
+    none_meets = domain.emptiness
     middle = {name: span.middle for name, span in domain.box.items()}
     if domain.condition is TRUE:
         return middle

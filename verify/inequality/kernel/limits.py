@@ -174,7 +174,7 @@ class _Asymptotics:
             if atom.op != "log" or self.variable not in atom.variables:
                 continue
             c, scale = self.leading(atom.args[0], depth)
-            size, unknown = self.formula(scale), var("θ θ")
+            size, unknown = self.formula(scale), var("θ" + max(self.box, key=len))
             if not scale or self.variable not in (ratio := simplified(atom.args[0] / size, self.box)).variables:
                 continue
             theta = self.leading(ratio - 1, depth + 1) if is_zero(c - 1, self.box) else Leading(call("log", c), UNIT)
@@ -190,6 +190,11 @@ class _Asymptotics:
     def refined(self, expr: Expr, scale: Scale, depth: int) -> Leading:
         """A better leading term for a formula that is o(scale), by l'Hôpital's rule if that helps."""
         divisors = [scale] if self.growth(scale) >= 0 else [UNIT, scale]
+        # Divided by its highest power of x, a formula that is analytic in 1/x loses one order with each derivative.
+        form, x = quotient(expr, self.box), var(self.variable)
+        if x in form.generators and all(key == 1 for key, _ in scale):
+            highest: Scale = ((1, num(int(form.numerator.degrees()[form.generators.index(x)]))),)
+            divisors = [highest] * (self.compare(highest, scale) > 0) + divisors
         for divisor in divisors:
             if self.derivatives_left <= 0:
                 break
@@ -220,6 +225,8 @@ class _Asymptotics:
         if atom.op == "var":
             return Leading(ONE, _X)
         op, argument = atom.op, atom.args[0]
+        if op == "exp":
+            return self.of_exponential(argument, depth)
         inner = c, scale = self.leading(argument, depth)
         growth = self.growth(scale)
         if op in ("log", "pow"):
@@ -238,21 +245,22 @@ class _Asymptotics:
             return inner if op in ("sin", "atan") else Leading(ONE, UNIT)
         if op in ("sin", "cos"):
             return Leading(ZERO, _LOG_X)
-        if op == "exp":
-            return self.of_unbounded_exponential(argument, inner, depth)
         if op == "atan":
             return Leading(self.nonzero_sign(c) * PI / 2, UNIT)
         if self.nonzero_sign(c) < 0:
             return Leading(num(2), UNIT)
         return self.leading(call("exp", -(argument**2)) / (argument * PI**HALF), depth + 1)  # erfc
 
-    def of_unbounded_exponential(self, exponent: Expr, inner: Leading, depth: int) -> Leading:
-        c, scale = inner
+    def of_exponential(self, exponent: Expr, depth: int) -> Leading:
+        """The exponent's unbounded terms go into the scale, one at a time."""
+        c, scale = self.leading(exponent, depth)
+        if (growth := self.growth(scale)) <= 0:
+            return Leading(call("exp", c) if growth == 0 else ONE, UNIT)
         key: int | Scale = scale
         (first, multiple), *others = scale
         if isinstance(first, int) and first > 1 and multiple is ONE and not others:
             key = first - 1
         elif self.compare(scale, _LOG_X) <= 0:
             raise Unknown("an exponent grows too slowly")
-        rest = self.leading(call("exp", exponent - c * self.formula(scale)), depth + 1)
+        rest = self.of_exponential(exponent - c * self.formula(scale), depth + 1)
         return Leading(rest.coefficient, self.product(rest.scale, ((key, c),)))

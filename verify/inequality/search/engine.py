@@ -20,6 +20,8 @@ from verify.inequality.search.sampling import plausible, size
 from verify.inequality.search.strategy import Offer, offers
 
 _HEAVIEST_GOAL = 30_000
+_LEAST_PRICE = 0.04
+"""For each level of depth, so that no endless descent comes free."""
 _REWARD = 0.2
 """What each premise that is proved takes off the price of the next."""
 _STEPS_PER_TURN = 12_000
@@ -29,6 +31,7 @@ _STEPS_PER_TURN = 12_000
 class _Node:
     goal: Goal
     original: bool
+    depth: int
     waiting: list[_Attempt] = field(default_factory=list)
     """The attempts that need this goal next."""
     attempts: list[_Attempt] = field(default_factory=list)
@@ -61,7 +64,7 @@ class Search:
         if self.has_proved(claim):
             return True
         self._target, stop = claim, math.inf if steps is None else spent() + steps
-        self._wake(self._node(claim, 0, original=True), set())
+        self._wake(self._node(claim, 0, original=True, depth=0), set())
         while self._queue and claim not in self._proved and spent() < stop:
             price, _, node, offer = heapq.heappop(self._queue)
             if self._is_needed(node, set()):
@@ -93,13 +96,13 @@ class Search:
     def _push(self, price: float, node: _Node, offer: Offer) -> None:
         heapq.heappush(self._queue, (price, next(self._ticket), node, offer))
 
-    def _node(self, claim: Goal, price: float, original: bool) -> _Node:
+    def _node(self, claim: Goal, price: float, original: bool, depth: int) -> _Node:
         if claim not in self._nodes:
-            node = self._nodes[claim] = _Node(claim, original)
+            node = self._nodes[claim] = _Node(claim, original, depth)
             spend(5)
             with suppress(Unknown, Overdrawn), allowance(_STEPS_PER_TURN):
                 for offer in offers(claim, original):
-                    self._push(max(0, price + offer.price), node, offer)
+                    self._push(max(depth * _LEAST_PRICE, price + offer.price), node, offer)
         return self._nodes[claim]
 
     def _wake(self, node: _Node, seen: set[_Node]) -> None:
@@ -164,7 +167,7 @@ class Search:
                 growth = math.log2((size(premise.expr) + 30) / (size(attempt.owner.goal.expr) + 30))
                 price = attempt.price + max(growth / 2, -0.4)
                 fewer_variables = len(premise.box) < len(attempt.owner.goal.box)
-                node = self._node(premise, max(0, price - fewer_variables), attempt.original)
+                node = self._node(premise, max(0, price - fewer_variables), attempt.original, attempt.owner.depth + 1)
                 node.waiting.append(attempt)
                 self._wake(node, set())
             else:

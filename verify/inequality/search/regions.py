@@ -76,7 +76,12 @@ def settle_branch(claim: Goal) -> Iterator[Plan]:
     if seeming is not None:
         yield [Lemma(claim, Case(part, seeming))]
         yield from ([Lemma(claim, split)] for split in pinches(gap, box))
-    elif len(box) == 1 and (span := _around_sign_change(gap, box)):
+
+
+def fence_root(claim: Goal) -> Iterator[Plan]:
+    """Where the branches meet at a root with no closed form, cut out a short span around it."""
+    box = claim.box
+    if len(box) == 1 and (span := _around_sign_change(switch(next_branch(claim.expr)), box)):
         (variable,) = box
         lower, upper = Split(variable, num(span[0])), Split(variable, num(span[1]))
         above = goal(claim.expr, box.put(variable, box[variable]._replace(lo=span[0])), claim.strict)
@@ -84,7 +89,6 @@ def settle_branch(claim: Goal) -> Iterator[Plan]:
 
 
 def _around_sign_change(expr: Expr, box: Box) -> tuple[Fraction, Fraction] | None:
-    """A short span around a root that has no closed form."""
     ((variable, span),) = box.items()
     if any(end is not None and bits(end) > 40 for end in span[:2]):
         return None

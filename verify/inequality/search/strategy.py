@@ -55,6 +55,7 @@ def offers(claim: Goal, original: bool) -> list[Offer]:
             Offer(0, numeric.one_cell(claim)),
             _dividing(0, regions.settle_branch(claim), 0.6),
             _dividing(0 if is_definedness(claim) else 1.3, regions.both_branches(claim)),
+            _dividing(1.7, regions.fence_root(claim)),
             _dividing(1.5, regions.multipliers(claim)),
             _bisecting(claim, original),
         ]
@@ -98,7 +99,7 @@ def _exact(claim: Goal) -> list[Offer]:
             return _on_factored_form(claim)
     except Unknown:
         return []
-    found = [Offer(0.3, algebraic.factor(claim), 1)]
+    found = [Offer(0.1, numeric.one_cell(claim), keeps_form=True), Offer(0.3, algebraic.factor(claim), 1)]
     if not is_algebraic(claim.expr):
         awkwardness = _awkwardness(claim)
         found.append(Offer(0.4, algebraic.peel(claim), keeps_form=True))

@@ -13,6 +13,7 @@ from verify.formula.tree import (
     Expr,
     holds,
     mul,
+    parts,
     replace,
     substitute,
     var,
@@ -106,6 +107,11 @@ class Substitute(Rule, frozen=True):
         return [*needs, goal(substitute(claim.expr, {self.variable: self.value}), box, claim.strict)]
 
 
+def _require_part(part: Expr, claim: Goal) -> None:
+    # A part from elsewhere could bring a forged 0·log 0 into the premises.
+    require(part in parts(claim.expr), "the goal has no such part")
+
+
 def switch(part: Expr) -> Expr:
     """The formula whose sign selects the branch of `part`."""
     require(part.op in (*KINKS, *COMPARISONS, "xlog", "pow"), "this part has no branches")
@@ -131,6 +137,7 @@ class Case(Rule, frozen=True):
     def premises(self, claim: Goal) -> list[Goal]:
         expr, box, strict = claim
         require(self.sign in (-1, 0, 1), "the sign is not −1, 0 or 1")
+        _require_part(self.part, claim)
         gap, value = switch(self.part), branch(self.part, self.sign)
         tie_differs = self.part.op in COMPARISONS and value is not branch(self.part, 0)
         needs = [goal(side * gap, box, tie_differs) for side in ((self.sign,) if self.sign else (1, -1))]
@@ -148,6 +155,7 @@ class Branches(Rule, frozen=True):
 
     def premises(self, claim: Goal) -> list[Goal]:
         expr, box, strict = claim
+        _require_part(self.part, claim)
         gap = switch(self.part)
         needs = [defined(gap, box), *supplied(box, *self.multipliers)]
         cases = [(-1, -gap, self.multipliers[0]), (1, gap, self.multipliers[1])]

@@ -1,0 +1,118 @@
+"""The prover on the corpus, beside SymPy and plain interval bisection. Run: python benchmarks/inequalities.py"""
+
+import json
+import statistics
+import time
+from collections import Counter, deque
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import sympy
+
+import verify
+from verify import timebox
+from verify.formula.evaluate import NoValue, evaluate
+from verify.formula.interval import Interval
+from verify.formula.rigorous import INTERVALS_WHERE_DEFINED, precision
+from verify.formula.symbolic import to_sympy
+from verify.inequality.kernel.check import violates
+from verify.inequality.kernel.enclosures import Cell, halves
+from verify.inequality.statement import goals_of
+
+SECONDS = 10
+BISECTION_CELLS = 20_000
+CORPORA = Path(__file__).parents[1] / "tests" / "corpus"
+Row = dict[str, Any]
+
+
+def read(row: Row) -> verify.Inequality:
+    return verify.Inequality(row["claim"], row["domain"])
+
+
+def with_sympy(row: Row) -> str:
+    """`minimum`, which takes one variable only."""
+    ((gap, box, strict),) = goals_of(read(row))
+    if len(box) != 1:
+        return "undecided"
+    ((name, (lo, hi, lo_closed, hi_closed)),) = box.items()
+    span = sympy.Interval(-sympy.oo if lo is None else lo, sympy.oo if hi is None else hi, not lo_closed, not hi_closed)
+    try:
+        least = sympy.minimum(to_sympy(gap), sympy.Symbol(name, real=True), span)
+        return "refuted" if least < 0 else "proved" if least > 0 or not strict else "undecided"
+    except Exception:  # SymPy gives up in many ways
+        return "undecided"
+
+
+def with_bisection(row: Row) -> str:
+    (goal,) = goals_of(read(row))
+    names, cells = list(goal.box), deque[tuple[Cell, int]]([(goal.box, 0)])
+    with precision(128):
+        for _ in range(BISECTION_CELLS):
+            cell, depth = cells.popleft()
+            spans = {name: Interval.between(span.lo, span.hi) for name, span in cell.items()}
+            try:
+                is_settled = evaluate(goal.expr, spans, INTERVALS_WHERE_DEFINED).lo > 0
+                middle = {name: Interval.between(span.middle, span.middle) for name, span in cell.items()}
+                suspect = evaluate(goal.expr, middle, INTERVALS_WHERE_DEFINED).hi < 0
+            except NoValue:
+                is_settled = suspect = False
+            if suspect and violates(goal, {name: span.middle for name, span in cell.items()}):
+                return "refuted"
+            if not is_settled:
+                cells += [(half, depth + 1) for half in halves(cell, names[depth % len(names)])]
+            if not cells:
+                return "proved"
+    return "undecided"
+
+
+def timed(work: Callable[..., Any], *args: Any, **keywords: Any) -> tuple[Any, float]:
+    start = time.perf_counter()
+    return work(*args, **keywords), time.perf_counter() - start
+
+
+def boxed(peer: Callable[[Row], str], row: Row) -> str:
+    try:
+        return timebox.run(peer, row, seconds=SECONDS)
+    except timebox.Stopped:
+        return "undecided"
+
+
+def print_row(tool: str, rows: list[Row], results: list[tuple[str, float]]) -> None:
+    counts = Counter((row["true"], status) for row, (status, _) in zip(rows, results, strict=True))
+    decided = [seconds for status, seconds in results if status != "undecided"]
+    wrong = counts[True, "refuted"] + counts[False, "proved"]
+    cells = [
+        counts[True, "proved"],
+        counts[False, "refuted"],
+        wrong,
+        f"{statistics.median(decided):.2f}",
+        f"{max(decided):.1f}",
+    ]
+    print(f"| {tool} | {' | '.join(map(str, cells))} |", flush=True)
+
+
+def main() -> None:
+    rows = json.loads((CORPORA / "inequalities.json").read_text())
+    true = sum(row["true"] for row in rows)
+    print(f"| {SECONDS} s a claim | Proved of {true} | Refuted of {len(rows) - true} | Wrong | Median s | Slowest s |")
+    print("|---|---|---|---|---|---|")
+    verify.prove("x <= x")  # start the worker
+    searches = [timed(verify.prove, read(row), seconds=SECONDS) for row in rows]
+    print_row("omniverify", rows, [(verdict.status, seconds) for verdict, seconds in searches])
+    # A new worker remembers nothing of the search.
+    timebox.stop_all()
+    verify.replay(verify.prove("x <= x").certificates[0])
+    replays = [timed(verify.replay, v.certificates[0]) if v.certificates else (v, 0.0) for v, _ in searches]
+    print_row("its replay", rows, [(verdict.status, seconds) for verdict, seconds in replays])
+    for tool, peer in (("SymPy `minimum`", with_sympy), (f"Bisection, {BISECTION_CELLS:,} cells", with_bisection)):
+        print_row(tool, rows, [timed(boxed, peer, row) for row in rows])
+    print("\n| Constant | Bracket's width | Closed form | s |\n|---|---|---|---|")
+    for row in json.loads((CORPORA / "constants.json").read_text()):
+        found, seconds = timed(verify.constant, **{row["kind"]: row["expr"]}, on=row["domain"], seconds=30)
+        width = float(sympy.Rational(found.value.hi) - sympy.Rational(found.value.lo))
+        print(f"| {row['name']} | {width:.0e} | {found.value.exact or ''} | {seconds:.1f} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
