@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+import verify
 from verify import Claim, Suite
 
 # Each section of the report, with the statements under it in the paper's order.
@@ -29,6 +30,8 @@ def suite(activations: Sequence[str] = ()) -> Suite:
     from proofs_checks import activations as activation_claims
     from proofs_checks import pointwise, theorems
 
+    for formula in activations:
+        verify.Activation(formula)  # Refuse a bad formula now, and not in each claim that uses it.
     claims = [claim for part in (activation_claims, pointwise, theorems) for claim in part.claims(activations)]
     return Suite(
         title="Agnostically Learning Single-Index Models using Omnipredictors",

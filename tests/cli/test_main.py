@@ -38,6 +38,8 @@ def test_every_command_is_listed_and_takes_json(omniverify, command):
         (["prove", "x", "<=", "1"], "extra argument"),
         (["prove", "x <= \udcff"], "not valid UTF-8"),
         (["prove", "x <= 1", "--seconds", "nan"], "--seconds"),
+        (["paper", "--activation", "t +"], "position 4"),
+        (["paper", "--only", "lema-4.2"], "did you mean 'lemma-4.2'"),
         (["paper", "--jobs", "0"], "--jobs"),
         (["paper", "--seed", "-1"], "--seed"),
         (["paper", "--out", __file__ + "/out"], "is not a folder"),
@@ -55,3 +57,9 @@ def test_a_bug_and_a_limit_have_their_own_exit_codes(omniverify, monkeypatch, er
     monkeypatch.setattr(Suite, "load", load)
     outcome = omniverify("check", "any.toml")
     assert (outcome.code, "Traceback" in outcome.err) == (code, code == 4)
+
+
+def test_a_closed_pipe_keeps_the_exit_code_and_a_full_disk_is_named(shell, tmp_path):
+    piped = shell("{ omniverify prove 'x^2 >= 0'; echo $? >&2; } | true", tmp_path)
+    assert piped.err == "0\n"
+    assert "No space left" in shell("omniverify prove 'x^2 >= 0' > /dev/full", tmp_path).refusal

@@ -63,7 +63,7 @@ class Suite:
                 raise InputError(f"{role} {name!r}, which names no claim{self._suggestion(name)}")
 
     def _suggestion(self, name: str) -> str:
-        return suggestion(name, [claim.id for claim in self.claims])
+        return suggestion(name, [each for claim in self.claims for each in (claim.id.partition("/")[0], claim.id)])
 
     def named(self, names: Sequence[str]) -> tuple[str, ...]:
         """The ids that are one of these names, or a part of one."""

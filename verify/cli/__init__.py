@@ -26,7 +26,6 @@ from verify.results import versions
 from verify.timebox import Stopped
 
 _INTERRUPTED = 130
-_PIPE_CLOSED = 141
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]})
 for _command in (paper, activation, check, prove, constant, replay, fit, bounds):
@@ -52,9 +51,6 @@ def _omniverify(
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8" if stream.encoding == "ascii" else None, errors="backslashreplace")
     try:
         command = typer.main.get_command(app)
         words = _formulas_last(list(sys.argv[1:] if arguments is None else arguments) or ["--help"], command)
@@ -72,9 +68,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _fail(f"no answer: {error}", Exit.UNDECIDED)
     except KeyboardInterrupt:
         return _fail("interrupted", _INTERRUPTED)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes once more as it exits.
-        return _PIPE_CLOSED
     except Exception:
         traceback.print_exc()
         return _fail("this is a bug in omniverify; please report it with the traceback above", Exit.BUG)

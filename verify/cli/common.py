@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Callable
 from enum import IntEnum
@@ -10,6 +11,7 @@ from typing import Annotated
 
 import typer
 
+from verify.errors import InputError
 from verify.report import files, wording
 from verify.report.blocks import Page
 from verify.report.certificates import Report, detach
@@ -70,11 +72,22 @@ def deliver(
             files.write_report(out, report, view)
     finally:  # A long run's answer is worth showing even if it cannot be saved.
         if as_json:
-            sys.stdout.buffer.write(files.encode(detach(report)[0]))
+            _print(files.encode(detach(report)[0]))
         else:
             from verify.report import terminal
 
-            terminal.show((brief or view)(report))
-        sys.stdout.flush()
+            text = terminal.render((brief or view)(report), for_screen=sys.stdout.isatty())
+            _print(text.encode("utf-8" if sys.stdout.encoding == "ascii" else sys.stdout.encoding, "backslashreplace"))
     if out is not None:
         say(f"Wrote {out / 'report.html'}, with report.md, report.json and certificates/ beside it.")
+
+
+def _print(output: bytes) -> None:
+    """A reader that stops early, as `head` does, leaves the exit code as it is."""
+    try:
+        sys.stdout.buffer.write(output)
+        sys.stdout.flush()
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes once more as it exits.
+        if not isinstance(error, BrokenPipeError):
+            raise InputError(f"cannot write to standard output: {error.strerror}") from None

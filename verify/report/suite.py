@@ -80,7 +80,7 @@ def _missed(claim: ClaimResult) -> list[str]:
 def _remarks(claim: ClaimResult) -> str:
     controls = len(claim.controls)
     remarks = [
-        "" if claim.as_expected else f"EXPECTED {claim.expected}",
+        claim.failure.kind if claim.failure else "" if claim.as_expected else f"EXPECTED {claim.expected}",
         "as expected" if claim.verdict == claim.expected == "refuted" else "",
         claim.finding.kind if claim.finding and claim.as_expected else "",
         "vacuous" if claim.vacuous else "",

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-import io
+import re
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from rich import box
 from rich.console import Console
@@ -20,28 +21,20 @@ _TONES = {"plain": "", "statement": "", "quiet": "dim", "good": "green", "warnin
 _PIPED_WIDTH = 160
 
 
-def show(page: b.Page, console: Console | None = None) -> None:
-    console = console or Console(highlight=False)
-    if not console.is_terminal:
-        console.width = _PIPED_WIDTH
-    console.print(RichText(wording.one_line(maths.plain(page.title)), "bold"), soft_wrap=True)
-    was_blank = False
-    for line in _blocks(page.blocks, ""):
-        # The terminal wraps a long line itself, so that a witness or a command can be copied whole.
-        if isinstance(line, RichText):
-            line.rstrip()
-        is_blank = isinstance(line, RichText) and not line
-        if is_blank and was_blank:
-            continue
-        was_blank = is_blank
-        console.print(line, soft_wrap=isinstance(line, RichText))
+def render(page: b.Page, *, for_screen: bool = False) -> str:
+    """The page as text: plain, or else with the colours and the width of the screen at standard output."""
+    piped: dict[str, Any] = {"width": _PIPED_WIDTH, "force_terminal": False}
+    console = Console(highlight=False, force_jupyter=False, **({} if for_screen else piped))
+    with console.capture() as capture:
+        for line in (_title(page), *_blocks(page.blocks, "")):
+            # The terminal wraps a long line itself, so that a witness or a command can be copied whole.
+            console.print(line, soft_wrap=isinstance(line, RichText))
+    trimmed = "\n".join(line.rstrip() for line in capture.get().split("\n"))
+    return re.sub(r"\n{3,}", "\n\n", trimmed)
 
 
-def render(page: b.Page) -> str:
-    """What `show` prints, without colours."""
-    text = io.StringIO()
-    show(page, Console(file=text, highlight=False, force_terminal=False, force_jupyter=False))
-    return text.getvalue()
+def _title(page: b.Page) -> RichText:
+    return RichText.assemble(_inline(b.Prose(page.title)), style="bold")
 
 
 def _blocks(blocks: Sequence[b.Block], indent: str) -> Iterator[RichText | Padding]:
