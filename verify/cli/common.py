@@ -76,8 +76,7 @@ def deliver(
         else:
             from verify.report import terminal
 
-            text = terminal.render((brief or view)(report), for_screen=sys.stdout.isatty())
-            _print(text.encode("utf-8" if sys.stdout.encoding == "ascii" else sys.stdout.encoding, "backslashreplace"))
+            _print(terminal.render((brief or view)(report), for_screen=sys.stdout.isatty()).encode())
     if out is not None:
         say(f"Wrote {out / 'report.html'}, with report.md, report.json and certificates/ beside it.")
 

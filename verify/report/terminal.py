@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import io
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from rich import box
 from rich.console import Console
@@ -23,18 +23,14 @@ _PIPED_WIDTH = 160
 
 def render(page: b.Page, *, for_screen: bool = False) -> str:
     """The page as text: plain, or else with the colours and the width of the screen at standard output."""
-    piped: dict[str, Any] = {"width": _PIPED_WIDTH, "force_terminal": False}
-    console = Console(highlight=False, force_jupyter=False, **({} if for_screen else piped))
-    with console.capture() as capture:
-        for line in (_title(page), *_blocks(page.blocks, "")):
-            # The terminal wraps a long line itself, so that a witness or a command can be copied whole.
-            console.print(line, soft_wrap=isinstance(line, RichText))
-    trimmed = "\n".join(line.rstrip() for line in capture.get().split("\n"))
+    text = io.StringIO()
+    width = None if for_screen else _PIPED_WIDTH
+    console = Console(file=text, width=width, force_terminal=for_screen, force_jupyter=False, highlight=False)
+    for line in (RichText.assemble(_inline(b.Prose(page.title)), style="bold"), *_blocks(page.blocks, "")):
+        # The terminal wraps a long line itself, so that a witness or a command can be copied whole.
+        console.print(line, soft_wrap=isinstance(line, RichText))
+    trimmed = "\n".join(line.rstrip() for line in text.getvalue().split("\n"))
     return re.sub(r"\n{3,}", "\n\n", trimmed)
-
-
-def _title(page: b.Page) -> RichText:
-    return RichText.assemble(_inline(b.Prose(page.title)), style="bold")
 
 
 def _blocks(blocks: Sequence[b.Block], indent: str) -> Iterator[RichText | Padding]:
