@@ -169,7 +169,7 @@ def claims() -> list[Claim]:
         Claim(
             id="sharper/minimiser",
             place="Theorem 2.1",
-            title="a smaller ratio for the exact minimiser",
+            title="A smaller ratio for the exact minimiser",
             statement=r"If $\hat w$ minimises the matching loss over the ball, then $p = g'(\hat w \cdot x)$ has "
             r"$$\mathrm{err}_2(p) \le \frac{(\alpha + \beta)^2}{4\alpha\beta} \mathrm{opt}(\mathrm{GLM}).$$",
             check=_minimiser,

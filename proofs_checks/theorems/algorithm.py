@@ -18,7 +18,7 @@ from verify.learning import Schedule, Trace, audit, calibrated_multiaccuracy, po
 POTENTIAL = Theorem(
     "alg-1/potential",
     "Algorithm 1",
-    "the potential falls at every step",
+    "The potential falls at every step",
     r"Let $\Phi = E(E[y \mid x] - p)^2$ and $v = E[x(y - p)]$. An update by $u \cdot x$ lowers $\Phi$ by at least "
     r"$2 u \cdot v - \lambda \|u\|^2$. That is $\|v\|^2/\lambda$ for the repaired step, and $2\sigma B \|v\| - "
     r"\sigma^2 B^2 \lambda$ for the printed one. A recalibration lowers it by at least $\mathrm{CE}^2 - \delta$.",
@@ -27,7 +27,7 @@ POTENTIAL = Theorem(
 STEP_COUNTS = Theorem(
     "alg-1/steps",
     "Algorithm 1",
-    "how many steps it takes",
+    "How many steps it takes",
     r"The repaired schedule makes at most $16 B^2 \lambda/\varepsilon^2$ updates and $8R^2/\varepsilon^2$ "
     r"recalibrations. The printed one makes at most $1/(2\sigma B \tau - \sigma^2 B^2 \lambda)$ updates, where $\tau$ "
     r"is its inner threshold, and $8/\varepsilon^2$ recalibrations.",
@@ -151,7 +151,7 @@ def claims() -> list[Claim]:
         Claim(
             id="alg-1/anes96",
             place="Algorithm 1",
-            title="on real data",
+            title="On real data",
             statement=r"On 944 respondents to the American National Election Studies of 1996, the fast schedule "
             r"reaches $R \cdot \mathrm{CE} + B \cdot \mathrm{MA} \le \varepsilon$ on its training rows, and predicts "
             "the vote of others better than a constant does.",

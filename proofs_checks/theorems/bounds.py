@@ -64,7 +64,7 @@ def experiment(
         raise InputError(f"the learner {learner} cannot be run: {unmet}") from None
 
     checks = {theorem: partial(_hold, target, scenario, run) for theorem, target in _TARGETS.items()}
-    checks[replace(statements.THEOREM_3_2, title="omniprediction")] = partial(_omnipredicts, scenario, run)
+    checks[replace(statements.THEOREM_3_2, title="Omniprediction")] = partial(_omnipredicts, scenario, run)
     claims = [
         replace(theorem, id=re.sub("/(repaired|runs)", "", theorem.id), rests_on=()).claim(where_it_applies(check))
         for theorem, check in checks.items()

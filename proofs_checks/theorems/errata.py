@@ -121,7 +121,7 @@ def claims() -> list[Claim]:
         Claim(
             id="def-1.10/printed",
             place="Definition 1.10",
-            title="the absolute value in calibration",
+            title="The absolute value in calibration",
             statement=r"Call $p$ calibrated if $|E_p E_{y \mid p}[y - p]| \le \varepsilon$. The proofs need a "
             r"predictor that is calibrated and multiaccurate with $\varepsilon = 0$ to have no regret against any $w$.",
             check=_definition_1_10,
@@ -138,7 +138,7 @@ def claims() -> list[Claim]:
         Claim(
             id="lemma-3.3/printed",
             place="Lemma 3.3",
-            title="the link in the premise",
+            title="The link in the premise",
             statement=r"If $L_\phi(f' \circ p) \le \min_{\|w\| \le B} L_\phi(w) + \varepsilon$, then "
             r"$$\mathrm{err}_2(p) \le \frac{2\beta}{\alpha} \left(\mathrm{opt} + E(g'(w^* \cdot x) - \phi'(w^* \cdot "
             r"x))^2\right) + 2\beta\varepsilon.$$",
@@ -154,7 +154,7 @@ def claims() -> list[Claim]:
         Claim(
             id="thm-3.2/printed",
             place="Theorem 3.2",
-            title="the rescaling that Algorithm 1's box omits",
+            title="The rescaling that Algorithm 1's box omits",
             statement=r"With probability $2/3$, for every pair with $g'$ $L$-Lipschitz and $|f'| \le R$, the output of "
             f"Algorithm 1 as printed has {regret}",
             check=_theorem_3_2,
@@ -173,7 +173,7 @@ def claims() -> list[Claim]:
         Claim(
             id="thm-c.3/printed",
             place="Theorem C.3",
-            title="the clipping that the proof needs",
+            title="The clipping that the proof needs",
             statement=r"For every pair whose link is $(R, \gamma)$-bounded, the output of Algorithm 1, run with "
             rf"$\varepsilon_1 = (\varepsilon/3)^{{1 + \gamma}}/R$, has {regret}",
             check=_theorem_c_3,

@@ -132,7 +132,7 @@ def _on_fresh_points(sampler: Sampler, seed: int) -> tuple[Run, list[Control], S
     return (
         compare(f"{name}, n = {SIZES[-1]:,}", errors[-1], bound, opt, float(constant.lo) <= float(bound.hi)),
         [as_control(compare(f"{name}, {fault}", measured, bound)) for fault, measured in broken.items()],
-        series(name, SIZES, map(float, errors), "line"),
+        series(name, SIZES, (float(each.hi) for each in errors), "line"),
     )
 
 
@@ -140,7 +140,9 @@ def _samplers(seed: int) -> Verdict:
     samplers = (Sampler.gaussian(4), Sampler.heavy_tailed(4), Sampler.cube(12))
     runs, broken, curves = zip(*(_on_fresh_points(sampler, seed) for sampler in samplers), strict=True)
     limit = series("bound", SIZES, [min(float(run.bound.lo) for run in runs)] * len(SIZES), "bound")
-    plot = Plot(title="Error against n", x_label="n", y_label="error", series=(limit, *curves), log_x=True, log_y=True)
+    plot = Plot(
+        title="Error against n", x_label="n", y_label="error, at most", series=(limit, *curves), log_x=True, log_y=True
+    )
     note = f"Each error and opt is a 99.9% confidence interval, from {FRESH_POINTS:,} fresh points; B = λ = 1."
     return weigh(runs, list(chain(*broken)), plots=(plot,), notes=(note,))
 
@@ -203,8 +205,8 @@ def for_any_activation() -> list[Claim]:
         statements.THEOREM_2_1.claim(_theorem_2_1),
         statements.THEOREM_B_1.claim(_theorem_b_1),
         statements.THEOREM_3_1.claim(_theorem_3_1),
-        statements.THEOREM_3_1.claim(_samplers, "samplers", "on fresh points, from samples of three marginals"),
-        statements.THEOREM_3_1.claim(_parameter_sweeps, "sweeps", "as B and ε vary"),
+        statements.THEOREM_3_1.claim(_samplers, "samplers", "On fresh points, from samples of three marginals"),
+        statements.THEOREM_3_1.claim(_parameter_sweeps, "sweeps", "As B and ε vary"),
         statements.LEMMA_3_3.claim(lambda seed: against_runs(targets.lemma_3_3(scenarios.plateau(seed)), seed)),
     ]
 
@@ -213,7 +215,7 @@ def for_the_sigmoid() -> list[Claim]:
     steps = replace(
         statements.THEOREM_4_3,
         id="thm-4.3/steps",
-        title="the proof's steps, where they are not vacuous",
+        title="The proof's steps, where they are not vacuous",
         statement=r"With the sign of $\ln 2$ mended, D.9 to D.11 give $$\mathrm{err}_1(p) \le 2 E\left[|y - \sigma| "
         r"\ln \frac{1}{\sigma(1 - \sigma)}\right] + \varepsilon, \quad \sigma = g'(w^* \cdot x).$$",
         rests_on=("lemma-4.4/lower", "lemma-4.4/upper", "step-s16"),

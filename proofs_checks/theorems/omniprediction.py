@@ -169,14 +169,14 @@ def for_any_activation() -> list[Claim]:
 def claims() -> list[Claim]:
     return [
         replace(
-            statements.THEOREM_3_2.claim(_probability, title="with probability 2/3"),
+            statements.THEOREM_3_2.claim(_probability, title="With probability 2/3"),
             id="thm-3.2/probability",
             statement="With fresh samples at each step, the repaired Algorithm 1 fails with probability at most $1/3$.",
         ),
         Claim(
             id="def-1.10/repaired",
             place="Definition 1.10",
-            title="calibration and multiaccuracy bound every regret",
+            title="Calibration and multiaccuracy bound every regret",
             statement=r"Let $\mathrm{CE} = E|E[y - p \mid p]|$ and $\mathrm{MA} = \|E[x(y - p)]\|_2$. If $|f'(p)| \le "
             r"R$ and $\|w\| \le B$, then $$L_g(f' \circ p) - L_g(w) \le R \cdot \mathrm{CE} + B \cdot \mathrm{MA}.$$",
             check=_regret_certificate,

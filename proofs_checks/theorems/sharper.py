@@ -106,14 +106,14 @@ def claims() -> list[Claim]:
         Claim.inequality(
             id="sharper/thm-3.1-constant",
             place="Theorem 3.1",
-            title=r"its constant, from Lemma 3.3 with $a = s/K$ and $\mathrm{opt} = cs^2$",
+            title=r"Its constant, from Lemma 3.3 with $a = s/K$ and $\mathrm{opt} = cs^2$",
             statement="2*(1 + K/s)*(c*s^2 + s^2) + 2*(1 + s/K)*epsilon <= (1 + s/K)*(4*K*s + 2*epsilon)",
             on={"s": "(0,oo)", "K": "[1,oo)", "c": "[0,1]", "epsilon": "[0,oo)"},
         ),
         Claim.inequality(
             id="sharper/thm-4.1-constant",
             place="Theorem 4.1",
-            title="its proof gives $C = 16.97$",
+            title="Its proof gives $C = 16.97$",
             statement=f"8*(2 + {_I}) <= 16.97*exp(B^2)",
             on={"B": "[0,oo)"},
             rests_on="thm-4.1",
@@ -121,7 +121,7 @@ def claims() -> list[Claim]:
         Claim.inequality(
             id="sharper/thm-4.1-best-constant",
             place="Theorem 4.1",
-            title="the sharp constants of Lemma 4.2 give $C = 1.73$",
+            title="The sharp constants of Lemma 4.2 give $C = 1.73$",
             statement=f"log(4)*(1 + {_I}) <= 1.73*exp(B^2)",
             on={"B": "[0,oo)"},
             rests_on="sharper/thm-4.1",
@@ -129,14 +129,14 @@ def claims() -> list[Claim]:
         Claim.inequality(
             id="sharper/thm-4.3-constant",
             place="Theorem 4.3",
-            title=r"its proof gives $C = 4 + 2/\ln 2 + 4/B$, for $v = \mathrm{opt}$",
+            title=r"Its proof gives $C = 4 + 2/\ln 2 + 4/B$, for $v = \mathrm{opt}$",
             statement="2*log(4)*v + 2*B*v*(1 + 2*log(1/v)) <= (4 + 2/log(2) + 4/B)*B*v*log(1/v)",
             on={"B": "(0,oo)", "v": "(0,1/2]"},
         ),
         Claim(
             id="sharper/squared-error",
             place="Theorem 3.1",
-            title="the constant 1, with no link at all",
+            title="The constant 1, with no link at all",
             statement=r"For any predictor, with $K = B\sqrt{\lambda}$ and $\rho^2 = \mathrm{opt}(\mathrm{SIM}_B) + "
             r"E(E[y \mid p] - p)^2$, $$\mathrm{err}_2(p) \le \rho^2 + K\rho + B \cdot \mathrm{MA}.$$",
             check=_squared_error,
@@ -145,7 +145,7 @@ def claims() -> list[Claim]:
         Claim(
             id="sharper/squared-error-tight",
             place="Theorem 3.1",
-            title=r"calibrated multiaccuracy alone cannot beat $K\sqrt{\mathrm{opt}}$",
+            title=r"Calibrated multiaccuracy alone cannot beat $K\sqrt{\mathrm{opt}}$",
             statement=r"There is a predictor with $\mathrm{CE} = \mathrm{MA} = 0$ and $\mathrm{err}_2(p) \ge 0.9999 "
             r"(\mathrm{opt} + K\sqrt{\mathrm{opt}}) > 0$.",
             check=_near_tight_squared_error,
@@ -161,7 +161,7 @@ def claims() -> list[Claim]:
         Claim(
             id="sharper/minimiser-tight",
             place="Theorem 2.1",
-            title="the exact minimiser attains (α + β)²/(4αβ)",
+            title="The exact minimiser attains (α + β)²/(4αβ)",
             statement=r"There is a distribution on which the minimiser of the matching loss has $\mathrm{err}_2 \ge "
             r"\frac{(\alpha + \beta)^2}{4\alpha\beta} \mathrm{opt} > 0$, for $\beta/\alpha = 4$.",
             check=_tight_minimiser,

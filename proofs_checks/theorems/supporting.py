@@ -98,7 +98,7 @@ def claims() -> list[Claim]:
         Claim(
             id="def-1.6",
             place="Definition 1.6",
-            title="concentrated marginals",
+            title="Concentrated marginals",
             statement=r"A marginal is $(\lambda, \gamma)$-concentrated if $P(|v \cdot x| \ge r) \le \lambda "
             r"e^{-r^\gamma}$ for all unit $v$ and $r \ge 0$. Theorems 4.1 and 4.3 ask for $\lambda = 1$, which a "
             "finite support meets only with an atom at the origin. The marginals on which they are run do meet it.",
@@ -108,7 +108,7 @@ def claims() -> list[Claim]:
         Claim(
             id="prop-a.1",
             place="Proposition A.1",
-            title="the weak learner",
+            title="The weak learner",
             statement=r"From $384 d^2 \lambda B^2/\varepsilon^2$ points, let $v$ be the mean of $zx$, and return "
             r"$Bv/\|v\|$ if $\|v\| > 3\varepsilon/(4B)$. With probability $5/6$ this accepts whenever some $\|w\| \le "
             r"B$ has $E[z (w \cdot x)] \ge \varepsilon$, and what it returns has $E[z (w \cdot x)] \ge \varepsilon/4$.",
@@ -119,7 +119,7 @@ def claims() -> list[Claim]:
         Claim(
             id="thm-5.1/second-moments",
             place="Theorem 5.1",
-            title="the hard marginal has λ = 1",
+            title="The hard marginal has λ = 1",
             statement=r"The parities of a uniform point of $\{\pm 1\}^n$, as features, have $E[xx^T] = I$.",
             check=_parities,
             expected="tested",
@@ -128,7 +128,7 @@ def claims() -> list[Claim]:
         Claim.inequality(
             id="thm-5.1/random-labels",
             place="Theorem 5.1",
-            title="on labels a or b that ignore x, any prediction p errs by their variance",
+            title="On labels a or b that ignore x, any prediction p errs by their variance",
             statement="q*(a - p)^2 + (1 - q)*(b - p)^2 >= q*(1 - q)*(a - b)^2",
             on={"q": "[0,1]", "a": "[0,1]", "b": "[0,1]"},
             premises=[IMPORTED, r"$a \ne b$, without which the variance is 0."],

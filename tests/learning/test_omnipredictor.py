@@ -105,6 +105,19 @@ def test_a_column_that_is_rarely_set_is_still_used():
     assert Omnipredictor().fit(x, y | flag).predict(x[flag]).mean() > 0.8
 
 
+@pytest.mark.parametrize("fault", ["none", "a huge entry", "a near copy"])
+def test_a_large_table_reaches_epsilon_whatever_its_sample_misses(fault):
+    x, y, _ = plateau_data(50_000)
+    if fault == "a huge entry":
+        x[1, 0] = 1e6
+    elif fault == "a near copy":
+        x = np.column_stack([x, x[:, 0] + (np.arange(len(x)) % 5 == 1) * y])
+    model = Omnipredictor(stop_at_noise=False).fit(x, y)
+    sample = Distribution(np.column_stack([StandardScaler().fit_transform(x), np.ones(len(x))]), y)
+    assert model.trace_.finished
+    assert sample.regret_certificate(model.predict(x), norm_bound=1, link_bound=1) <= model.epsilon
+
+
 def test_weights_count():
     p = Omnipredictor().fit(np.zeros((400, 1)), [0, 1] * 200, sample_weight=[3, 1] * 200).predict([[0]])
     assert p == pytest.approx([0.25], abs=0.01)

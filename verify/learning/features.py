@@ -1,4 +1,4 @@
-"""The passes over a feature matrix that a fit makes: Xw, Xᵀz and one Gram matrix, with no copy of X."""
+"""The passes over a feature matrix that a fit makes: Xw, Xᵀz and its moments, with no copy of X."""
 
 from __future__ import annotations
 
@@ -10,10 +10,15 @@ import numpy as np
 
 from verify.learning.arrays import Array, require_finite
 
-BLOCK_CELLS = 2**18
+BLOCK_CELLS = 2**17
 """Small enough that a block is still in the cache when it is used a second time."""
 PILOT_ROWS = 2000
 NULL_EIGENVALUE = 1e-13
+
+
+def sample_rows(columns: int) -> int:
+    """Enough rows for an estimate that only starts or steers a fit, since the fit's tests see them all."""
+    return max(10_000, 200 * columns)
 
 
 class Features:
@@ -88,22 +93,41 @@ class Standardised(Features):
             # Subtracting one of its own values makes a constant column exactly zero.
             origin = x[np.argmax(mass)].astype(np.float64)
             shift, unit = (None, None) if tame.all() else (origin, np.where(size > 0, size, 1))
-            mean, second = _moments(x, mass, shift, unit)
-            if not np.isfinite(second).all():
+            mean, squares = _moments(x, mass, shift, unit)
+            if not np.isfinite(squares).all():
                 require_finite("X", x)
                 shift, unit = origin, np.maximum(np.maximum(x.max(axis=0), -x.min(axis=0)), 1e-300)
-                mean, second = _moments(x, mass, shift, unit)
-        squares = np.diag(second) if second.ndim == 2 else second
+                mean, squares = _moments(x, mass, shift, unit)
         variance = squares - mean**2
         varies = variance > NULL_EIGENVALUE * squares
-        factor = varies / np.sqrt(np.where(varies, variance, 1))
-        self.scaling = Scaling(shift, unit, mean, factor)
-        if second.ndim == 2:
-            gram = np.eye(len(mean) + 1)
-            gram[:-1, :-1] = (second - np.outer(mean, mean)) * factor * factor[:, None]
-            eigenvalues, directions = np.linalg.eigh(gram)
-            kept = eigenvalues > 1e3 * NULL_EIGENVALUE * eigenvalues[-1]
-            self.spectrum = eigenvalues[kept], directions[:, kept]
+        self.scaling = Scaling(shift, unit, mean, varies / np.sqrt(np.where(varies, variance, 1)))
+        if x.shape[1] <= len(x):
+            self.spectrum = self._sampled_spectrum() or self._whole_spectrum()
+
+    def _sampled_spectrum(self) -> tuple[Array, Array] | None:
+        """The spectrum only steers the steps, so a large table's may come from a sample that is plainly typical."""
+        stride = len(self.x) // sample_rows(self.x.shape[1])
+        if stride < 4 or self.mass.min() < self.mass.max():
+            return None
+        sample, used = self.rows(slice(None, None, stride)), np.append(self.scaling.factor > 0, True)
+        gram = sample.T @ sample / len(sample)
+        eigenvalues, directions = np.linalg.eigh(gram)
+        kept = eigenvalues > 0.02
+        is_typical = kept.sum() == used.sum() and abs(np.diag(gram) - used).max() < 0.15
+        return (eigenvalues[kept], directions[:, kept]) if is_typical else None
+
+    def _whole_spectrum(self) -> tuple[Array, Array]:
+        scaling, mass = self.scaling, self.mass
+        blocks = _blocks(self.x, scaling.shift, scaling.unit)
+        if mass.min() == mass.max():
+            second = mass[0] * sum(block.T @ block for _, block in blocks)
+        else:
+            second = sum((block.T * mass[rows]) @ block for rows, block in blocks)
+        gram = np.eye(len(scaling.mean) + 1)
+        gram[:-1, :-1] = (second - np.outer(scaling.mean, scaling.mean)) * scaling.factor * scaling.factor[:, None]
+        eigenvalues, directions = np.linalg.eigh(gram)
+        kept = eigenvalues > 1e3 * NULL_EIGENVALUE * eigenvalues[-1]
+        return eigenvalues[kept], directions[:, kept]
 
     def scores(self, w: Array) -> Array:
         return self.scaling.scores(self.x, w)
@@ -129,15 +153,8 @@ def _blocks(x: Array, shift: Array | None, unit: Array | None, *, whole: bool = 
 
 
 def _moments(x: Array, mass: Array, shift: Array | None, unit: Array | None) -> tuple[Array, Array]:
-    """E x and E xxᵀ; only the diagonal of the latter where there are more columns than rows."""
-    wide, uniform = x.shape[1] > len(x), mass.min() == mass.max()
-    mean, second = np.zeros(x.shape[1]), np.zeros(x.shape[1] if wide else (x.shape[1],) * 2)
+    """Each column's mean, and its mean square."""
+    moments = np.zeros((2, x.shape[1]))
     for rows, block in _blocks(x, shift, unit):
-        mean += mass[rows] @ block
-        if wide:
-            second += mass[rows] @ block**2
-        elif uniform:
-            second += mass[0] * (block.T @ block)
-        else:
-            second += (block.T * mass[rows]) @ block
-    return mean, second
+        moments += mass[rows] @ np.square(block), mass[rows] @ block
+    return moments[1], moments[0]

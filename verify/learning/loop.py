@@ -179,14 +179,15 @@ def run(features: Features, y: Array, p: Array, schedule: Schedule, seed: int = 
 
 
 def _stretch(move: Array, p: Array, y: Array, mass: Array) -> float:
-    """How many times over to make a move. A second update in a row means that clipping ate part of the first."""
+    """How many times over to make a move. A second update in a row means that the first was clipped, or overshot."""
 
     def potential(factor: float) -> float:
         return float(mass @ (y - np.clip(p + factor * move, 0, 1)) ** 2)
 
     factor, least = 1.0, potential(1.0)
-    while (further := potential(2 * factor)) < least:
-        factor, least = 2 * factor, further
+    for change in (2, 0.5):
+        while (better := potential(change * factor)) < least:
+            factor, least = change * factor, better
     return factor
 
 
