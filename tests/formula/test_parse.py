@@ -161,7 +161,8 @@ def test_bad_ranges(on, cause):
 
 PIECES = [
     *FUNCTIONS,
-    *["x", "y", "e", "pi", "0", "1", "2.5", "1e3", "if", "else", "and", "not", "lambda", "Piecewise", "where", "True", "==", "<=", "**"],
+    *["x", "y", "e", "pi", "0", "1", "2.5", "1e3", "if", "else", "and", "not", "lambda"],
+    *["Piecewise", "where", "True", "==", "<=", "**"],
     *"()()+-*/^,|<√² {}=",
 ]
 

@@ -114,3 +114,8 @@ def test_the_property_test_confirms_its_alarms(tmp_path, monkeypatch):
 )
 def test_the_convention_holds_for_every_factor_that_vanishes(claim, on):
     assert verify.prove(claim, on=on).status == "proved"
+
+
+def test_a_violation_far_out_behind_a_cancellation():
+    # Both sides are 1 to millions of digits where the claim first fails, near x = 2,920.
+    assert abs(Fraction(verify.prove("erf(x)^2 >= 1 - exp(-1.000001*x^2)").witness["x"])) > 2900

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from fractions import Fraction
 
 from verify.formula.evaluate import Arithmetic, NoValue, evaluate
@@ -10,7 +11,7 @@ from verify.formula.interval import Interval
 from verify.formula.rigorous import INTERVALS, precision
 from verify.formula.tree import PI, ZERO, Expr, call, holds, num
 from verify.inequality.budget import spend
-from verify.inequality.kernel.algebra import is_zero
+from verify.inequality.kernel.algebra import sign
 from verify.inequality.kernel.goals import Box, Unknown
 
 Point = Mapping[str, Fraction]
@@ -41,11 +42,9 @@ def _constant_sign(smooth_constant: Expr) -> int:
         return int(smooth_constant.value > 0) - int(smooth_constant.value < 0)
     if (found := _enclosed_sign(smooth_constant, {}, (128, 1024))) is not None:
         return found
-    try:
-        if is_zero(smooth_constant, NO_VARIABLES):
-            return 0
-    except Unknown:
-        pass
+    with suppress(Unknown):  # exact cancellation shows a tie, and also a tiny rest such as 1 − erf(3000)²
+        if (found := sign(smooth_constant, NO_VARIABLES)) is not None:
+            return found
     if (found := _enclosed_sign(smooth_constant, {}, (8192, 40_000))) is None:
         raise Unknown("a number is too near 0 to tell its sign")
     return found

@@ -46,8 +46,9 @@ class Hunt:
         if gap > 0:
             size, scale = _logarithm(gap), _logarithm(ball_at(self.scale, point, needed))
             return size, size - scale if math.isfinite(size - scale) else math.inf
-        worth_checking = gap < 0 or (self.claim.strict and gap.is_finite()) or not gap.is_finite()
-        if worth_checking and (needed < 600 or gap < 0) and violates(self.claim, point):
+        # Only exact algebra can tell a tie, or the sign of what is left when large terms cancel far out.
+        unclear = self.claim.strict or not gap.is_finite() or any(abs(x) > 30 for x in point.values())
+        if (gap < 0 or (unclear and needed < 600)) and violates(self.claim, point):
             self.witness = self.witness or point
         return _NOWHERE
 
