@@ -13,12 +13,9 @@ from verify.learning.arrays import Array, require_finite
 BLOCK_CELLS = 2**17
 """Small enough that a block is still in the cache when it is used a second time."""
 PILOT_ROWS = 2000
+GRAM_ROWS_PER_COLUMN = 2000
+"""With fewer, a step misses by enough to cost another round."""
 NULL_EIGENVALUE = 1e-13
-
-
-def sample_rows(columns: int) -> int:
-    """Enough rows for an estimate that only starts or steers a fit, since the fit's tests see them all."""
-    return max(10_000, 200 * columns)
 
 
 class Features:
@@ -102,32 +99,32 @@ class Standardised(Features):
         varies = variance > NULL_EIGENVALUE * squares
         self.scaling = Scaling(shift, unit, mean, varies / np.sqrt(np.where(varies, variance, 1)))
         if x.shape[1] <= len(x):
-            self.spectrum = self._sampled_spectrum() or self._whole_spectrum()
+            self.spectrum = self._tall_spectrum()
 
-    def _sampled_spectrum(self) -> tuple[Array, Array] | None:
+    def _tall_spectrum(self) -> tuple[Array, Array]:
         """The spectrum only steers the steps, so a large table's may come from a sample that is plainly typical."""
-        stride = len(self.x) // sample_rows(self.x.shape[1])
-        if stride < 4 or self.mass.min() < self.mass.max():
-            return None
-        sample, used = self.rows(slice(None, None, stride)), np.append(self.scaling.factor > 0, True)
-        gram = sample.T @ sample / len(sample)
-        eigenvalues, directions = np.linalg.eigh(gram)
-        kept = eigenvalues > 0.02
-        is_typical = kept.sum() == used.sum() and abs(np.diag(gram) - used).max() < 0.15
-        return (eigenvalues[kept], directions[:, kept]) if is_typical else None
-
-    def _whole_spectrum(self) -> tuple[Array, Array]:
-        scaling, mass = self.scaling, self.mass
-        blocks = _blocks(self.x, scaling.shift, scaling.unit)
-        if mass.min() == mass.max():
-            second = mass[0] * sum(block.T @ block for _, block in blocks)
-        else:
-            second = sum((block.T * mass[rows]) @ block for rows, block in blocks)
-        gram = np.eye(len(scaling.mean) + 1)
-        gram[:-1, :-1] = (second - np.outer(scaling.mean, scaling.mean)) * scaling.factor * scaling.factor[:, None]
-        eigenvalues, directions = np.linalg.eigh(gram)
+        stride, used = len(self.x) // (GRAM_ROWS_PER_COLUMN * self.x.shape[1]), np.append(self.scaling.factor > 0, True)
+        if stride >= 3 and self.mass.min() == self.mass.max():
+            gram = self._gram(stride)
+            eigenvalues, directions = np.linalg.eigh(gram)
+            kept = eigenvalues > 0.02
+            if kept.sum() == used.sum() and abs(np.diag(gram) - used).max() < 0.1:
+                return eigenvalues[kept], directions[:, kept]
+        eigenvalues, directions = np.linalg.eigh(self._gram(1))
         kept = eigenvalues > 1e3 * NULL_EIGENVALUE * eigenvalues[-1]
         return eigenvalues[kept], directions[:, kept]
+
+    def _gram(self, stride: int) -> Array:
+        """E xxᵀ of the standardised features, from one row in `stride`."""
+        scaling, x, mass = self.scaling, self.x[::stride], self.mass[::stride]
+        uniform, second, mean = mass.min() == mass.max(), np.zeros((x.shape[1],) * 2), np.zeros(x.shape[1])
+        for rows, block in _blocks(x, scaling.shift, scaling.unit):
+            second += mass[0] * (block.T @ block) if uniform else (block.T * mass[rows]) @ block
+            mean += mass[rows] @ block
+        covariance = second / mass.sum() - np.outer(mean, mean) / mass.sum() ** 2
+        gram = np.eye(len(mean) + 1)
+        gram[:-1, :-1] = covariance * scaling.factor * scaling.factor[:, None]
+        return gram
 
     def scores(self, w: Array) -> Array:
         return self.scaling.scores(self.x, w)

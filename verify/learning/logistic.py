@@ -5,8 +5,11 @@ from __future__ import annotations
 import numpy as np
 
 from verify.learning.arrays import Array
-from verify.learning.features import Standardised, sample_rows
+from verify.learning.features import Standardised
 
+MIN_ROWS = 10_000
+ROWS_PER_WEIGHT = 200
+"""A start needs no more rows than this: the loop that follows sees them all."""
 LEAST_PENALTY = 0.01
 PRIOR_WEIGHTS = 10
 """The penalty is estimated as if this many more weights of size 1 had been seen, which steadies it on small tables."""
@@ -24,7 +27,7 @@ def sigmoid(t: Array) -> Array:
 
 def logistic_weights(features: Standardised, y: Array, seed: int) -> Array:
     """Newton's method, with the penalty set at each step by MacKay's update for the Laplace evidence."""
-    rows, mass = _subsample(y, features.mass, sample_rows(features.x.shape[1]), seed)
+    rows, mass = _subsample(y, features.mass, max(MIN_ROWS, ROWS_PER_WEIGHT * len(features.spectrum[0])), seed)
     x, y = features.rows(rows), y[rows]
     count = mass * mass.sum() / (mass @ mass)
     wide = x.shape[1] > len(x)
