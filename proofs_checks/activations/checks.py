@@ -48,7 +48,7 @@ def admissible(formula: str, seed: int) -> Verdict:
 
 
 def catalogue_is_classified(seed: int) -> Verdict:
-    verdicts = {name: admissible_or_not(read(name)) for name in Activation.catalogue}
+    verdicts = {name: _classified(read(name)) for name in Activation.catalogue}
     controls = tuple(
         Control(name, read(formula).conditions[condition].status == "refuted", formula)
         for name, (formula, condition) in _NEAR_MISSES.items()
@@ -58,12 +58,15 @@ def catalogue_is_classified(seed: int) -> Verdict:
     )
 
 
-def admissible_or_not(a: Activation) -> Verdict:
+def _classified(a: Activation) -> Verdict:
     """As `admissible`, but without the constants, which the catalogue's table has."""
     if failures := _failures(a):
         return Verdict(status="inapplicable", summary=", ".join(failures))
-    status = "proved" if a.admissible else "undecided"
-    return Verdict(status=status, summary="admissible", certificates=_certificates(a.conditions.values()))
+    return Verdict(
+        status="proved" if a.admissible else "undecided",
+        summary="admissible",
+        certificates=_certificates(a.conditions.values()),
+    )
 
 
 def lemma(side: str, formula: str, seed: int) -> Verdict:

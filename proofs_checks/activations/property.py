@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import operator
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -21,8 +22,25 @@ GENERATED = 12
 _SETTINGS = settings(database=None, deadline=None, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
 _MP = mpmath.mp.clone()
 _MP.dps = 40
-_SCORES = st.fractions(-8, 8, max_denominator=64)
+_SCORES = st.integers(-512, 512).map(lambda k: Fraction(k, 64))
 _STEPS = _SCORES | st.builds(lambda k, way: Fraction(way, 10**k), st.integers(0, 12), st.sampled_from([1, -1]))
+_OPERATIONS: dict[str, Callable[..., Any]] = {
+    "Add": lambda *terms: _MP.fsum(terms),
+    "Mul": lambda *factors: _MP.fprod(factors),
+    "Pow": operator.pow,
+    "Abs": abs,
+    "Max": max,
+    "Min": min,
+    "And": lambda *truths: all(truths),
+    "Or": lambda *truths: any(truths),
+    "Not": operator.not_,
+    "StrictLessThan": operator.lt,
+    "LessThan": operator.le,
+    "StrictGreaterThan": operator.gt,
+    "GreaterThan": operator.ge,
+    "Equality": operator.eq,
+    "Unequality": operator.ne,
+}
 
 
 @dataclass
@@ -49,8 +67,7 @@ class Bounds:
     def _at(self, t: Fraction) -> tuple[Any, Any]:
         if None in self.forms:
             return tuple(_MP.mpf(value.lo) for value in (self.a.enclose.activation(t), self.a.enclose.potential(t)))
-        point = {sympy.Symbol("t"): sympy.Rational(t.numerator, t.denominator)}
-        return tuple(_MP.mpf(str(sympy.re(form.xreplace(point).evalf(_MP.dps)))) for form in self.forms)
+        return tuple(_evaluated(form, _number(t)) for form in self.forms)
 
     def alarms(self, u: Fraction, s: Fraction) -> list[int]:
         (y, g_u), (p, g_s) = self._at(u), self._at(s)
@@ -68,6 +85,19 @@ class Bounds:
         gaps = [label - prediction for label in y for prediction in p]
         squares = [gap**2 for gap in gaps] + [0] * (min(gaps) < 0 < max(gaps))
         return all(side * (d - self.constants[side] * square) > 0 for d in divergences for square in squares)
+
+
+def _evaluated(term: Any, t: Any) -> Any:
+    """A SymPy expression in t, in mpmath. SymPy's own substitution is twenty times slower."""
+    if term.is_Symbol or term.is_Rational:
+        return t if term.is_Symbol else _MP.mpf(term.p) / term.q
+    if term.is_Piecewise:
+        return next(_evaluated(value, t) for value, when in term.args if when == sympy.true or _evaluated(when, t))
+    if not term.args:
+        return _MP.mpmathify(term.evalf(_MP.dps))
+    name = type(term).__name__
+    value = (_OPERATIONS.get(name) or getattr(_MP, name.lower()))(*[_evaluated(arg, t) for arg in term.args])
+    return value.real if name == "polylog" and not term.has(sympy.I) else value
 
 
 def _number(x: Fraction) -> Any:

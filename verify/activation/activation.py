@@ -14,6 +14,7 @@ from verify.activation.constants import Constants, constants_of, mended
 from verify.activation.distortion import SIDES, distortion, unmet
 from verify.activation.forms import Forms, Member, Problem, closed_forms, primitive
 from verify.activation.pair import Pair
+from verify.activation.proving import undecided
 from verify.activation.reading import read, read_scores
 from verify.activation.shape import Shape, shape_of, unmapped
 from verify.activation.slopes import Bound, Slopes, slopes_of
@@ -40,7 +41,7 @@ class Activation(Pointwise):
         try:
             self._shape = timebox.run(shape_of, self._formula, seconds=SECONDS)
         except timebox.Stopped as stopped:
-            self._shape = unmapped(self._formula, admissibility.undecided(str(stopped)))
+            self._shape = unmapped(self._formula, undecided(str(stopped)))
         self._pair = Pair(self._formula, self._shape.pieces, primitive)
 
     @staticmethod

@@ -3,38 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from fractions import Fraction
 from itertools import pairwise
 
+from flint import arb
 from msgspec.structs import replace
 
 from verify.activation.pieces import Piece, value_at
-from verify.activation.reals import Real, between
-from verify.activation.shape import Joint, Shape, attempt
+from verify.activation.proving import attempt, proved_by, undecided
+from verify.activation.reals import PRECISIONS, Real, T, between, on_balls
+from verify.activation.shape import Joint, Shape
 from verify.activation.slopes import slope_claim
 from verify.activation.witnesses import Sides, decimal_text, no_fall, not_steep, refuted_near
 from verify.evidence import Verdict
+from verify.formula.domain import Range
 from verify.formula.expand import expand
-from verify.formula.tree import ONE, ZERO, Expr, num
+from verify.formula.printing import text
+from verify.formula.rigorous import precision
+from verify.formula.tree import ONE, ZERO, Expr, num, substitute
 from verify.inequality.certificate import read_rational
 from verify.inequality.kernel.goals import Unknown
-from verify.inequality.kernel.points import NotDefined
 from verify.inequality.kernel.smoothness import is_continuous
 
-_FAR_SCORES = [way * 4**k for k in range(12) for way in (-1, 1)]
-
-
-def proved_by(summary: str, steps: Sequence[Verdict]) -> Verdict:
-    """A verdict that rests on several of the prover's."""
-    lines = [line for step in steps for line in (step.reading or "", *[f"  {line}" for line in step.proof])]
-    certificates = tuple(certificate for step in steps for certificate in step.certificates)
-    return Verdict(status="proved", summary=summary, proof=tuple(lines), certificates=certificates)
-
-
-def undecided(why: str, steps: Iterable[Verdict] = ()) -> Verdict:
-    goals = tuple(goal for step in steps for goal in step.open_goals)
-    return Verdict(status="undecided", summary=f"Neither proved nor refuted: {why}.", open_goals=goals)
+_FAR_SCORES = [0, *[way * 4**k for k in range(12) for way in (-1, 1)]]
+_FAR_OUT = {-1: Range(None, num(-16)), 1: Range(num(16), None)}
 
 
 def _unmapped(shape: Shape) -> Verdict:
@@ -43,12 +35,16 @@ def _unmapped(shape: Shape) -> Verdict:
     return undecided("it is not known whether the formula jumps where it changes branch")
 
 
+def _is_defined(shape: Shape) -> Verdict:
+    return replace(shape.defined, reading="The formula is defined at every real t.")
+
+
 def continuity(shape: Shape) -> Verdict:
     if jumps := [joint for joint in shape.joints if joint.steps - {None}]:
         return _jump(shape, jumps[0])
     if shape.steps:
         return _unmapped(shape)
-    defined = replace(shape.defined, reading="The formula is defined at every real t.")
+    defined = _is_defined(shape)
     if is_continuous(expand(shape.formula)):
         return proved_by("It is defined everywhere, and is made of continuous functions.", [defined])
     meetings = [attempt(a.expr, "==", b.expr) for a, b in _meetings(shape) if a.exact and b.exact and a != b]
@@ -125,27 +121,37 @@ def coverage(shape: Shape, monotone: bool) -> Verdict:
         reached = [_reaches(shape, side) for side in (-1, 1)]
     except Unknown as unknown:
         return undecided(str(unknown))
-    if all(reached):
-        return Verdict(status="proved", summary=f"It takes every value in between: {reached[0]}, and {reached[1]}.")
-    for side in [side for side, how in zip((-1, 1), reached, strict=True) if not how]:
+    if (low := reached[0]) is not None and (high := reached[1]) is not None:
+        summary = f"It takes every value in between: {low.summary}, and {high.summary}."
+        return proved_by(summary, [_is_defined(shape), *[step for step in (low, high) if step.certificates]])
+    for side in [side for side, how in zip((-1, 1), reached, strict=True) if how is None]:
         for margin in (Fraction(1, 10), Fraction(1, 1000), Fraction(1, 10**9)):
             if (verdict := _never(shape, margin if side < 0 else 1 - margin, side)) is not None:
                 return verdict
     return undecided("the ends of the range were not found")
 
 
-def _reaches(shape: Shape, side: int) -> str:
-    """In words, where the activation gets down to 0 or up to 1."""
-    target = int(side > 0)
+def _reaches(shape: Shape, side: int) -> Verdict | None:
+    """That the activation gets down to 0 or up to 1, at a score or in the limit."""
+    target, relation = int(side > 0), ">=" if side > 0 else "<="
+
+    def at(t: Expr) -> Verdict:
+        claim = attempt(substitute(shape.formula, {"t": t}), relation, num(target))
+        return replace(claim, summary=f"a({text(t)}) {'≥' if side > 0 else '≤'} {target}")
+
+    for t in _FAR_SCORES:
+        with precision(PRECISIONS[0]):
+            is_past = side * (on_balls(shape.formula)(arb(t)) - target) >= 0
+        if is_past and (found := at(num(t))).status == "proved":
+            return found
     for piece, way in ((piece, way) for piece in shape.pieces[::-side] for way in (side, -side)):
         if (level := piece.level(way)) is not None and side * level.compare(target) >= 0:
-            return f"a(t) → {level} as t → {piece.end(way)}".replace("oo", "∞")
-    for t in _FAR_SCORES:
-        with suppress(Unknown, NotDefined):
-            if side * value_at(shape.formula, Real.of(t)).compare(target) >= 0:
-                return f"a({t}) {'≥' if side > 0 else '≤'} {target}"
+            summary = f"a(t) → {level} as t → {piece.end(way)}".replace("oo", "∞")
+            # The limit is the kernel's own. A rate of approach lets a certificate show it too.
+            rate = attempt(side * (target - shape.formula), "<=", 1 / (way * T), {"t": _FAR_OUT[way]})
+            return replace(rate if rate.status == "proved" else Verdict(status="proved", summary=""), summary=summary)
     bounded = attempt(shape.formula, "<" if side > 0 else ">", num(target))
-    return f"a({bounded.witness['t']}) {'≥' if side > 0 else '≤'} {target}" if bounded.witness else ""
+    return at(num(read_rational(bounded.witness["t"]))) if bounded.witness else None
 
 
 def _never(shape: Shape, level: Fraction, side: int) -> Verdict | None:

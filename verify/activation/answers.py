@@ -9,11 +9,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from verify import timebox
-from verify.activation.admissibility import undecided
 from verify.activation.constants import Constants
 from verify.activation.enclosures import Enclosures
 from verify.activation.forms import HEADS, ClosedForm, Forms
 from verify.activation.pair import Pair
+from verify.activation.proving import undecided
 from verify.activation.reals import Real
 from verify.errors import InputError
 from verify.evidence import Bracket, Verdict

@@ -13,11 +13,10 @@ from fractions import Fraction
 from msgspec.structs import replace
 
 from verify.activation import brackets
-from verify.activation.admissibility import proved_by, undecided
 from verify.activation.constants import Constants, has_plateau
 from verify.activation.pieces import Piece
-from verify.activation.reals import proof_range
-from verify.activation.shape import Shape, attempt
+from verify.activation.proving import attempt, undecided
+from verify.activation.shape import Shape
 from verify.activation.slopes import Slopes
 from verify.evidence import Bracket, Certificate, Verdict
 from verify.formula.calculus import derivative
@@ -66,13 +65,11 @@ def gap_proof(
     parameters: Mapping[str, Range] = {},
 ) -> Verdict:
     """`slope_proofs` show that no slope is negative, and that k bounds the slope of each rising piece."""
-    y, steps = var("y"), []
-    for piece in [piece for piece in pieces if not piece.is_flat]:
-        change = piece.core - y - derivative((piece.core - y) ** 2 / (2 * k), "t")
-        scores = {**parameters, "t": proof_range(piece.lo, piece.hi)[0]}
-        steps.append(attempt(change, "==", (piece.core - y) * (1 - piece.slope / k), scores))
-    if any(step.status != "proved" for step in steps):
-        return undecided("the derivative of the gap was not confirmed", steps)
+    y, p, slope = var("y"), var("p"), var("r")
+    change = p - y - derivative((p - y) ** 2 / (2 * k), "p") * slope  # by the chain rule, with r for a′(s)
+    identity = attempt(change, "==", (p - y) * (1 - slope / k), {n: parameters[n] for n in sorted(k.variables)})
+    if identity.status != "proved":
+        return undecided("the derivative of the gap was not confirmed", [identity])
     relation, sign = ("≤", "≥") if side > 0 else ("≥", "≤")
     best = constants.divergence_upper if side > 0 else constants.divergence_lower
     notes = tuple(_flat_ends(pieces)) if side > 0 else ()
@@ -91,7 +88,7 @@ def gap_proof(
             f"So the gap is {'largest' if side > 0 else 'least'} at s = u.",
         ),
         values={"best constant": best} if best else {},
-        certificates=(*proved_by("", steps).certificates, *slope_proofs),
+        certificates=(*identity.certificates, *slope_proofs),
     )
 
 

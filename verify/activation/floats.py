@@ -8,15 +8,17 @@ from functools import cache, partial
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from verify.activation.cells import Stretch, march
 from verify.activation.enclosures import exactly
 from verify.activation.pair import Pair
 from verify.activation.reals import Function
-from verify.activation.table import Arc, GrowingTable, Place, Table, doubled
+from verify.activation.table import Arc, GrowingTable, Indices, Place, Table, doubled
 from verify.errors import InputError
 from verify.formula.approximate import Array
+
+Mask = NDArray[np.bool_]
 
 _CHUNK = 1 << 14  # The arrays of one chunk stay in the processor's cache.
 _SETTLED = 1e-19
@@ -116,7 +118,7 @@ class Floats:
         self._require_monotone()
         return _vectorised(self._bregman, y, p)
 
-    def _by_score(self, t: Array, value: Callable[[int, Table, Place, Array], Array]) -> tuple[Array, Array]:
+    def _by_score(self, t: Array, value: Callable[[int, Table, Place, Mask], Array]) -> tuple[Array, Indices]:
         """The values, and the places of the scores that lie beyond the tables."""
         result, missed = np.full(len(t), np.nan), np.zeros(len(t), dtype=bool)
         for side, chosen in ((1, (t >= 0) & (t < np.inf)), (-1, (t < 0) & (t > -np.inf))):
@@ -140,13 +142,13 @@ class Floats:
         return result
 
     def _loss(self, y: Array, t: Array) -> Array:
-        def loss(side: int, table: Table, at: Place, chosen: Array) -> Array:
+        def loss(side: int, table: Table, at: Place, chosen: Mask) -> Array:
             label, start = side * y[chosen], table.start[at.cell]
             gap, g, f = -table.above_level(at.cell, label), table.potential[at.cell], table.conjugate[at.cell]
             # The loss at the cell's start has two forms. The one with the smaller terms cancels less.
             first = np.abs(g) + np.abs(label * start) <= np.abs(f) + np.abs(gap * start)
             at_start = np.where(first | ~np.isfinite(f), g - label * start, gap * start - f)
-            return at_start + gap * (table.width[at.cell] * at.x) + table.area(at)
+            return np.asarray(at_start + gap * (table.width[at.cell] * at.x) + table.area(at))
 
         result, missed = self._by_score(t, loss)
         for i in missed[np.isfinite(y[missed])]:

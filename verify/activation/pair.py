@@ -36,7 +36,7 @@ from verify.formula.interval import Interval
 from verify.formula.rigorous import precision
 from verify.formula.tree import Expr
 from verify.inequality.kernel.goals import Unknown
-from verify.inequality.kernel.points import NotDefined
+from verify.inequality.kernel.points import NotDefined, sign_at
 
 _FAR = 64
 _STEPS = 1200
@@ -184,8 +184,11 @@ def _solved(piece: Piece, r: Real) -> Real:
     guard, ends = piece.core - r.exact, {}
     x = Fraction(0) if piece.lo.compare(0) < 0 < piece.hi.compare(0) else between(piece.lo, piece.hi)
     for _ in range(_STEPS):
-        if not (side := Real.of(x).put_into(guard).compare(0)):
+        if (side := sign_at(guard, {"t": x})) == 0:
             return Real.of(x)
+        if side is None:  # Perhaps the root itself, which a step aside will enclose.
+            x = between(Real.of(x), Real.of(between(Real.of(x), piece.hi)))
+            continue
         ends[side] = x
         if -side in ends:
             return Real(T, Root(guard, ends[-1], ends[1]))
@@ -193,5 +196,5 @@ def _solved(piece: Piece, r: Real) -> Real:
         if not end.infinite:
             x = between(*[end, Real.of(x)][::side])
         elif abs(x) < 2**4096:
-            x -= side * max(1, min(x * x, 2**64 * abs(x)))
+            x -= side * max(Fraction(1), min(x * x, 2**64 * abs(x)))
     raise Unknown("the activation was not seen to reach this level")

@@ -75,10 +75,8 @@ class Piece:
         if not end.infinite and end.expr.op != "num":  # The kernel takes limits at rational points.
             span = box["t"]
             reach = between(Real(), Real.of(side * (end.expr - span.middle)))
-            formula, box = (
-                substitute(formula, {"t": end.expr + T}),
-                Box({"t": Span(*sorted((-side * reach, 0 * reach)))}),
-            )
+            near, far = sorted((-side * reach, Fraction(0)))
+            formula, box = substitute(formula, {"t": end.expr + T}), Box({"t": Span(near, far)})
         found = limit(formula, box, "t", side)
         return Real.of(found) if isinstance(found, Expr) else Real(infinite=found) if found else None
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from fractions import Fraction
 from itertools import pairwise
 
@@ -9,13 +10,15 @@ from flint import acb, arb, ctx
 
 from verify.activation.reals import over
 from verify.formula.evaluate import Arithmetic, NoValue, evaluate
-from verify.formula.expand import definition
+from verify.formula.expand import definition, expand
 from verify.formula.interval import Interval, ball
 from verify.formula.primitives import FUNCTIONS
 from verify.formula.tree import Expr
+from verify.inequality.kernel.smoothness import has_branches
 
 _EVALUATIONS = 60
 """For each bit of precision, in one stretch."""
+_MOST_STEPS = 400
 _NATIVE = ("tanh", "asinh", "erf")  # On a wide ball, Arb's own are much sharper than their definitions.
 
 
@@ -65,16 +68,22 @@ _ANALYTIC = _Analytic()
 def integral(formula: Expr, level: arb, lo: arb, hi: arb) -> arb:
     """∫(level − formula) between finite ends, to about two thirds of the working precision where that is feasible."""
 
+    start, stop = (Interval(end, end) for end in (lo.lower(), hi.upper()))
+
+    def on_the_line(z: acb) -> acb:
+        """Intervals are sharper than wide balls, and can stop short of a singularity at an end."""
+        return acb(level - over(formula, Interval.around(z.real).max(start).min(stop)).as_ball())
+
     def integrand(z: acb, analytic: bool) -> acb:
-        if not analytic and not z.real.rel_accuracy_bits() > 32:  # Intervals are sharper than wide balls.
-            return acb(level - over(formula, Interval.around(z.real)).as_ball())
+        if not analytic and not z.real.rel_accuracy_bits() > 32:
+            return on_the_line(z)
         try:
             return level - evaluate(formula, {"t": z}, _ANALYTIC)
         except NoValue:
-            return acb(arb.nan()) if analytic else acb(level - over(formula, Interval.around(z.real)).as_ball())
+            return acb(arb.nan()) if analytic else on_the_line(z)
 
     goal = arb(2) ** -(2 * ctx.prec // 3)
-    marks = [lo, *_marks(lo, hi), hi]
+    marks = [lo, *_marks(lo, hi, has_branches(expand(formula))), hi]
     sizes = [
         (b - a) * abs(integrand(acb((a + (b - a) * x).mid()), False)) for a, b in pairwise(marks) for x in (0, 0.5, 1)
     ]
@@ -88,8 +97,11 @@ def integral(formula: Expr, level: arb, lo: arb, hi: arb) -> arb:
     return total
 
 
-def _marks(lo: arb, hi: arb) -> list[arb]:
-    """Powers of 4 between the ends, so that each stretch of a tail has its own budget."""
+def _marks(lo: arb, hi: arb, has_kinks: bool) -> list[arb]:
+    """Cuts that give each stretch a budget of its own: powers of 4 along a tail, and short steps among kinks."""
+    if has_kinks:
+        count = math.ceil(min(_MOST_STEPS, 2 * float(hi - lo)))
+        return [(lo + (hi - lo) * k / count).mid() for k in range(1, count)]
     reach = abs(lo).max(abs(hi)).max(arb(1))
     sizes = [arb(4) ** k for k in range(2, min(600, int(float(reach.log().mid()) * 0.73) + 2))]
     return [x for x in (*[-size for size in reversed(sizes)], *sizes) if lo < x < hi]

@@ -90,7 +90,7 @@ class Real:
             return infinite_bracket(self.infinite)
         if self.expr.op == "num":
             return Bracket.between(self.expr.value, self.expr.value, exact=text(self.expr))
-        return ball_bracket(accurately(self.ball), self.exact and text(self.expr))
+        return ball_bracket(accurately(self.ball), None if self.root else text(self.expr))
 
     def __float__(self) -> float:
         return float(self.ball() if self.infinite else accurately(self.ball).mid())

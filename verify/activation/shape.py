@@ -2,27 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
 from verify.activation.pieces import Piece, cut, value_at, with_branches_shown
+from verify.activation.proving import STEPS
 from verify.activation.reals import ABOVE_ALL, BELOW_ALL, Real
-from verify.errors import InputError
 from verify.evidence import Verdict
 from verify.formula.domain import Range
 from verify.formula.expand import expand
 from verify.formula.tree import ZERO, Expr, deep_recursion, mul
-from verify.inequality.budget import DEFAULT_STEPS
 from verify.inequality.decide import decide
 from verify.inequality.kernel.goals import Unknown
 from verify.inequality.kernel.smoothness import is_continuous
 from verify.inequality.statement import Inequality
 from verify.inequality.wellposed import Undefined
-
-STEPS = DEFAULT_STEPS // 2
 
 
 class Joint(NamedTuple):
@@ -60,16 +57,6 @@ class Shape:
         pieces = tuple(part for piece in self.pieces if (part := piece.within(lo, hi)))
         joints = tuple(joint for joint in self.joints if joint.at.compare(lo) > 0 > joint.at.compare(hi))
         return Shape(self.formula, pieces, joints, self.defined)
-
-
-def attempt(
-    left: Expr, relation: str, right: Expr, ranges: Mapping[str, Range] = {}, given: Iterable[Expr] = ()
-) -> Verdict:
-    """The prover's verdict on a claim of our own making, which is undecided, not bad input, if it is undefined."""
-    try:
-        return decide(Inequality.of(left, relation, right, ranges, tuple(given)), steps=STEPS)
-    except InputError as error:
-        return Verdict(status="undecided", summary=str(error), open_goals=(str(error),))
 
 
 def definedness(formula: Expr, ranges: Mapping[str, Range]) -> Verdict:

@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from verify.activation import brackets
 from verify.activation.pieces import Piece, guard_of
+from verify.activation.proving import STEPS, attempt
 from verify.activation.reals import PRECISIONS, Real, beside, between, infinite_bracket, on_balls, proof_range
-from verify.activation.shape import STEPS, Shape, attempt
+from verify.activation.shape import Shape
 from verify.errors import InputError
 from verify.evidence import Bracket, Certificate, Verdict
 from verify.formula.domain import Range
@@ -78,7 +79,7 @@ def _at_an_end(piece: Piece, side: int) -> Bound | None:
     limits = [piece.limit(piece.slope, way) for way in (-1, 1)] if piece.smooth else []
     with suppress(Unknown):
         known = [x for x in limits if x and not x.root]
-        best = max(known, key=cmp_to_key(lambda a, b: side * a.compare(b)), default=None)
+        best = (max if side > 0 else min)(known, key=cmp_to_key(Real.compare)) if known else None
         if best is None or best.infinite:
             return Bound(best.bracket()) if best and best.infinite == side else None
         with precision(PRECISIONS[0]):

@@ -108,14 +108,14 @@ class Table:
         return Place(cell, x, rise)
 
     def above_level(self, cell: Indices, r: Array) -> Array:
-        return (r - self.level[cell]) - self.level_low[cell]
+        return np.asarray((r - self.level[cell]) - self.level_low[cell])
 
     def score(self, place: Place) -> Array:
-        return self.start[place.cell] + (self.start_low[place.cell] + self.width[place.cell] * place.x)
+        return np.asarray(self.start[place.cell] + (self.start_low[place.cell] + self.width[place.cell] * place.x))
 
     def area(self, place: Place) -> Array:
         """∫(a − level) from the cell's start."""
-        return self.width[place.cell] * place.x * (place.x * _horner(self.integrals, place.cell, place.x))
+        return np.asarray(self.width[place.cell] * place.x * (place.x * _horner(self.integrals, place.cell, place.x)))
 
     def inside(self, cell: Indices, x: Array, z: Array, rise: Array) -> Arc:
         """The arc from x to z in one cell. Its rise is known exactly, which its width, z − x, is not.

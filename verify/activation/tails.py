@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from fractions import Fraction
 from functools import cached_property
@@ -9,9 +10,10 @@ from functools import cached_property
 from flint import arb
 
 from verify.activation.pieces import Piece
+from verify.activation.proving import attempt
 from verify.activation.reals import BITS, PRECISIONS, Real, T, accurately, between, on_balls
 from verify.formula.domain import Range
-from verify.formula.interval import INFINITY, Interval, ball, fraction
+from verify.formula.interval import INFINITY, Interval, ball
 from verify.formula.rigorous import precision
 from verify.formula.tree import Expr, call, num, substitute
 from verify.inequality.kernel.goals import Unknown
@@ -41,7 +43,7 @@ class Tail:
         """A score past u, and an enclosure of the area that lies past that score."""
         inner = self.piece.end(-self.side)
         inner = u if self.side * u.compare(inner) > 0 else inner
-        start = max(1, self.side * between(*[inner, self.piece.end(self.side)][:: self.side]))
+        start = max(Fraction(1), self.side * between(*[inner, self.piece.end(self.side)][:: self.side]))
         gap = substitute(self.gap, {"t": self.side * T})
 
         def height(t: Fraction) -> arb:
@@ -59,14 +61,9 @@ class Tail:
 
 def _bounded(gap: Expr, far: Fraction, height: arb) -> Interval:
     """If gap ≤ K·(far/t)^k from `far` on, the area there is at most K·far/(k − 1)."""
-    from verify.inequality.decide import decide
-    from verify.inequality.statement import Inequality
-
-    with precision(8):
-        ceiling = fraction((4 * height).upper(), 1)
-    for k in _POWERS if ceiling else ():
-        claim = Inequality.of(gap * (T / far) ** k, "<=", num(ceiling), {"t": Range(num(far), None)})
-        if decide(claim).status == "proved":
+    ceiling = call("exp", math.ceil(float(height.upper().log().max(arb(-(2**40))))) + 1) if height > 0 else None
+    for k in _POWERS:
+        if ceiling and attempt(gap * (T / far) ** k, "<=", ceiling, {"t": Range(num(far), None)}).status == "proved":
             with precision(PRECISIONS[0]):
-                return Interval.between(0, ceiling * far / (k - 1))
+                return Interval(arb(0), Real(ceiling * far / (k - 1)).interval().hi)
     return Interval(arb(0), INFINITY)

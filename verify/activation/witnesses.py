@@ -8,8 +8,8 @@ from decimal import Decimal
 from fractions import Fraction
 
 from verify.activation.pieces import value_at
+from verify.activation.proving import attempt
 from verify.activation.reals import PRECISIONS, Real, accurately, ball_bracket
-from verify.activation.shape import attempt
 from verify.evidence import Bracket, Verdict
 from verify.formula.interval import fraction
 from verify.formula.printing import rational_text
@@ -34,7 +34,7 @@ def not_steep(first: Expr, second: Expr, run: Fraction) -> tuple[Expr, Expr]:
 def refuted_near(formula: Expr, centre: Real, sides: Sides) -> Verdict | None:
     """The refutation at the widest pair of short decimals around a point that breaks the claim."""
     for t1, t2 in _pairs(centre):
-        left, right = sides(*[substitute(formula, {"t": t}) for t in (t1, t2)], t2 - t1)
+        left, right = sides(substitute(formula, {"t": t1}), substitute(formula, {"t": t2}), t2 - t1)
         with suppress(NotDefined):
             if sign_at(left - right, {}) == 1 and (verdict := attempt(left, "<=", right)).status == "refuted":
                 values = {f"a({decimal_text(t)})": _value(formula, t) for t in (t1, t2)}

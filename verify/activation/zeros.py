@@ -12,6 +12,7 @@ from operator import mul as times
 
 from flint import fmpq, fmpq_poly
 
+from verify.activation.proving import attempt
 from verify.activation.reals import (
     PRECISIONS,
     Real,
@@ -29,6 +30,7 @@ from verify.formula.calculus import derivative
 from verify.formula.interval import Interval, ball, fraction
 from verify.formula.rigorous import precision
 from verify.formula.tree import HALF, PI, ZERO, Expr, add, call, mul, num, walk
+from verify.inequality.certificate import read_rational
 from verify.inequality.kernel.algebra import is_zero
 from verify.inequality.kernel.goals import Unknown
 from verify.inequality.kernel.points import NotDefined, sign_at
@@ -195,7 +197,8 @@ def _searched(guard: Expr, lo: Real, hi: Real, touching: bool) -> list[Real]:
 def _grid(lo: Real, hi: Real) -> Iterator[Fraction]:
     yield between(lo, hi)
     yield from (Fraction(k, 2) for k in range(-80, 81))
-    for centre in (0, *[round(Fraction(float(end)), 9) for end in (lo, hi) if abs(float(end)) < 1e300]):
+    centres = [round(Fraction(float(end)), 9) for end in (lo, hi) if abs(float(end)) < 1e300]
+    for centre in (Fraction(0), *centres):
         yield from (centre + way * scale for scale in _SCALES for way in (-1, 1))
 
 
@@ -228,9 +231,6 @@ def _located(guard: Expr, a: Fraction, b: Fraction, way: int) -> Real:
 
 def _surprise(guard: Expr, lo: Real, hi: Real, touching: bool) -> list[Fraction]:
     """Nothing if the guard provably keeps its sign between two neighbouring points, and otherwise where it does not."""
-    from verify.inequality.decide import decide
-    from verify.inequality.statement import Inequality
-
     middle = between(lo, hi)
     if not (side := sign_at(guard, {"t": middle})):
         return [middle]
@@ -239,7 +239,7 @@ def _surprise(guard: Expr, lo: Real, hi: Real, touching: bool) -> list[Fraction]
         values, slope = beside(side * guard, end), beside(derivative(guard, "t"), end)
         if not (values.lo > 0 or ((slope.lo > 0 or slope.hi < 0) and not end.put_into(guard).compare(0))):
             raise Unknown("two zeros are too close together")
-    verdict = decide(Inequality.of(side * guard, ">" if touching else ">=", ZERO, {"t": scores}))
+    verdict = attempt(side * guard, ">" if touching else ">=", ZERO, {"t": scores})
     if verdict.status == "undecided":
         raise Unknown("the prover could not show where the formula changes branch")
-    return [middle, Fraction(verdict.witness["t"])] if verdict.witness else []
+    return [middle, read_rational(verdict.witness["t"])] if verdict.witness else []

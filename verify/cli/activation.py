@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from msgspec import structs
@@ -97,6 +97,7 @@ def _applications(found: Answers) -> tuple[reports.Application, ...]:
 
 def _report(found: Answers) -> reports.ActivationReport:
     fall, forms = found.conditions["monotone"].witness, found.forms.found
+    texts: dict[str, Any] = {name: form.text for name, form in forms.items()}
     return reports.ActivationReport(
         reading=found.reading,
         parameters=found.parameters,
@@ -107,7 +108,7 @@ def _report(found: Answers) -> reports.ActivationReport:
         witness=(fall["t1"], fall["t2"]) if fall else None,
         rescaled=found.rescaled,
         **structs.asdict(found.constants),
-        **{name: form.text for name, form in forms.items()},
+        **texts,
         formulas={name: reports.Formula(form.latex, form.cases) for name, form in forms.items()},
         formulas_checked=found.forms.checked,
         points=(),

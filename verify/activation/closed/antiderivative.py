@@ -32,7 +32,7 @@ _TABLE: dict[Term, Callable[[Term], Term]] = {
     erf: lambda u: u * erf(u) + exp(-(u**2)) / sqrt(pi),
     sympy.erfc: lambda u: u * sympy.erfc(u) - exp(-(u**2)) / sqrt(pi),
 }
-_MAX_DEPTH = 6
+_MAX_DEPTH = 8
 
 
 class NoRule(Exception):
@@ -59,15 +59,23 @@ class _Integrator:
         constant, term = term.as_independent(t, as_Add=False)
         if term.is_Add:
             return constant * self.of(term, t, depth)
-        rules = (self.listed, self.rational, self.exponential, self.radical, self.expanded, self.by_parts)
+        rules = (
+            self.listed,
+            self.rational,
+            self.exponential,
+            self.radical,
+            self.expanded,
+            self.by_parts,
+            self.binomial,
+        )
         for rule in rules if depth < _MAX_DEPTH else ():
             try:
                 if (found := rule(term, t, depth + 1)) is not None:
                     return constant * found
             except NoRule:
                 continue
-        if self.patient and depth <= 1 and not (found := sympy.integrate(term, t, conds="none")).has(sympy.Integral):
-            return constant * found.replace(sympy.polylog, lambda n, x: Dilogarithm(x) if n == 2 else sympy.nan)
+        if self.patient and depth <= 1 and not (slow := sympy.integrate(term, t, conds="none")).has(sympy.Integral):
+            return constant * slow.replace(sympy.polylog, lambda n, x: Dilogarithm(x) if n == 2 else sympy.nan)
         raise NoRule
 
     def listed(self, term: Term, t: Term, depth: int) -> Term | None:
@@ -78,6 +86,8 @@ class _Integrator:
                 return c * _TABLE[factor.func](factor.args[0])
             if not n.has(t) and not (c := cancelled(term / factor / base.diff(t))).has(t):
                 return c * (log(base) if n == -1 else base ** (n + 1) / (n + 1))
+        if term.func is exp and (line := affine(cancelled(1 / term.exp), t)):
+            return (term / term.exp - sympy.Ei(term.exp)) / line[0]
         if term.func is exp and (line := affine(term.exp.diff(t), t)) and line[0].is_negative:
             centre, scale = -line[1] / line[0], sqrt(-line[0] / 2)
             return term.xreplace({t: centre}) * sqrt(pi) * erf(scale * (t - centre)) / (2 * scale)
@@ -140,6 +150,20 @@ class _Integrator:
             return None
         primitive = self.of(other, t, depth)
         return polynomial * primitive - self.of(polynomial.diff(t) * primitive, t, depth)
+
+    def binomial(self, term: Term, t: Term, depth: int) -> Term | None:
+        """tᵐ(c + btⁿ)ᵖ, which by Chebyshev's theorem is seldom elementary."""
+        for factor in sympy.Mul.make_args(term):
+            base, p = factor.as_base_exp()
+            if base.is_Add and not p.has(t) and not p.is_Integer and (parts := _binomial(base.xreplace({t: X}))):
+                (c, b, n), (k, m) = parts, (term / factor).as_coeff_exponent(t)
+                if k.has(t):
+                    return None
+                if m == -1:  # Turned over, so that the series is in 1/t.
+                    c, b, n, m = b, c, -n, m + n * p
+                s = (m + 1) / n
+                return k * c**p * t ** (m + 1) * sympy.hyper((-p, s), (s + 1,), -b * t**n / c) / (m + 1)
+        return None
 
 
 def _special(form: Term) -> Term | None:

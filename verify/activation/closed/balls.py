@@ -52,6 +52,11 @@ def ball_of(term: Term, values: Values) -> arb:
             return getattr(value(part.args[0]), _METHODS[part.func])()
         if part.func is sympy.LambertW:
             return value(part.args[0]).lambertw(*map(int, part.args[1:]))
+        if part.func is sympy.hyper and (len(part.ap), len(part.bq)) == (2, 1):
+            (a, b), (c,) = part.ap, part.bq
+            gaps = {"ab": a - b, "ac": a - c, "bc": b - c, "abc": a + b - c}  # Arb cannot see an integer in a ball.
+            flags = {name: bool(gap.is_Integer) for name, gap in gaps.items()}
+            return value(part.argument).hypgeom_2f1(value(a), value(b), value(c), **flags)
         if part.func is Dilogarithm and (x := value(part.args[0])) < 1:
             return acb(x).polylog(2).real
         if part.func is ArctangentIntegral:

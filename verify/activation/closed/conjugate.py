@@ -15,6 +15,7 @@ from verify.activation.closed.identities import Judge
 from verify.activation.closed.symbols import ArctangentIntegral, Dilogarithm, P, R, T, Y
 from verify.activation.closed.tidy import shorter
 from verify.activation.reals import inner_box
+from verify.errors import InputError
 from verify.formula.expand import expand
 from verify.formula.symbolic import from_sympy, to_sympy
 from verify.formula.tree import Expr
@@ -73,7 +74,7 @@ def conjugate_rows(branches: Sequence[Branch], judge: Judge) -> Rows:
         branch = branches[max(0, i - 1)]
         level, score = (branch.high, branch.stop) if i else (branch.low, branch.start)
         gain = level * T - branch.potential
-        value = _limit(gain, 1 if i else -1, judge) if score.is_infinite else value_at(gain, score)
+        value = _limit(gain, 1 if i else -1, judge) if score.is_infinite else value_at(gain, score, -1 if i else 1)
         return value if value is None or value.is_infinite else shorter(value, [judge.parameters], (R,))
 
     rows = _joined(branches, lambda branch: branch.conjugate, at_level, judge)
@@ -86,10 +87,10 @@ def conjugate_rows(branches: Sequence[Branch], judge: Judge) -> Rows:
     return rows
 
 
-def value_at(term: Term, t: Term) -> Term:
-    """The value of a continuous formula, by its limit where it reads 0·log 0 or the like."""
+def value_at(term: Term, t: Term, side: int = 1) -> Term:
+    """The value of a continuous formula, by its limit from one side where it reads 0·log 0 or the like."""
     found = term.xreplace({T: t})
-    return sympy.limit(term, T, t, "+-") if found.has(sympy.nan, sympy.zoo, oo, -oo) else found
+    return sympy.limit(term, T, t, "+" if side > 0 else "-") if found.has(sympy.nan, sympy.zoo, oo, -oo) else found
 
 
 def _limit(gain: Term, side: int, judge: Judge) -> Term | None:
@@ -121,7 +122,10 @@ def _elementary_limit(term: Term, side: int, judge: Judge) -> Term | None:
     constant, moving = sympy.expand_mul(term).as_independent(T, as_Add=True)
     piece = judge.pair.outermost(side)
     box = judge.box.put("t", inner_box(piece.lo, piece.hi)["t"])
-    found = limit(expand(from_sympy(moving)), box, "t", side)
+    try:
+        found = limit(expand(from_sympy(moving)), box, "t", side)
+    except InputError:  # A special function is left.
+        return None
     return constant + to_sympy(found, judge.symbols) if isinstance(found, Expr) else oo if found == 1 else None
 
 

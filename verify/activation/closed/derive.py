@@ -19,7 +19,7 @@ from verify.activation.closed.inverse import Solution, solutions
 from verify.activation.closed.proof import proved_for_all
 from verify.activation.closed.solving import FAILURES, symbols_of
 from verify.activation.closed.symbols import R, T, Y
-from verify.activation.closed.tidy import shorter, with_real_logarithms
+from verify.activation.closed.tidy import shorter, with_real_logarithms, without_absolute_values
 from verify.activation.forms import HEADS, Forms, Problem
 from verify.activation.pieces import Piece
 from verify.activation.reals import Function, Real
@@ -52,7 +52,10 @@ class _Derivation:
         box = Box({name: Span(span.lo, span.hi) for name, span in spans.items()})
         self.judges = [Judge(member, self.symbols, box) for member in problem.members]
         self.judge = self.judges[0]
-        self.terms = [to_sympy(piece.formula, self.symbols) for piece in problem.pieces]
+        self.terms = [
+            without_absolute_values(to_sympy(piece.formula, self.symbols), self.judge.at({T: points[0].t}))
+            for piece, points in zip(problem.pieces, self.judge.points, strict=True)
+        ]
         self.ends = [self.term(problem.pieces[0].lo), *[self.term(piece.hi) for piece in problem.pieces]]
 
     def term(self, x: Real) -> Term:
@@ -87,10 +90,10 @@ class _Derivation:
         for term, points in zip(self.terms, self.judge.points, strict=True):
             parts.append(with_real_logarithms(antiderivative(term, T, self.patient), self.judge.at({T: points[0].t})))
         home = next(i for i, end in enumerate(self.ends[1:]) if not ball_of(end, self.judge.parameters) < 0)
-        parts[home] -= value_at(parts[home], sympy.S.Zero)
+        parts[home] -= value_at(parts[home], sympy.S.Zero, -1)
         for i, inner in (*[(i, i - 1) for i in range(home + 1, len(parts))], *[(i, i + 1) for i in range(home)][::-1]):
             joint = self.ends[max(i, inner)]
-            parts[i] += value_at(parts[inner], joint) - value_at(parts[i], joint)
+            parts[i] += value_at(parts[inner], joint, inner - i) - value_at(parts[i], joint, i - inner)
         rows = []
         for part, (lo, hi), points in zip(parts, pairwise(self.ends), self.judge.points, strict=True):
             rows.append(Row(self.shortest(part, T, points, lambda point: point.t), (Where(T, lo, hi, hi_closed=True),)))
@@ -118,7 +121,7 @@ class _Derivation:
                 return None
             at_level = partial(self.shortest, variable=R, points=points, value=lambda point: point.r)
             conjugate = at_level(R * solution[T] - potential.xreplace(solution)) if g else potential
-            found.append(Branch(*levels[i], lo, hi, at_level(solution[T]), conjugate, potential))
+            found.append(Branch(levels[i][0], levels[i][1], lo, hi, at_level(solution[T]), conjugate, potential))
         return found
 
     def inverse(self, term: Term, points: Sequence[Point]) -> Solution | None:

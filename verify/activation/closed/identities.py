@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
@@ -17,7 +18,7 @@ from verify.activation.pieces import Piece
 from verify.activation.reals import ORIGIN, Real, between, on_balls
 from verify.evidence import Verdict
 from verify.formula.interval import ball
-from verify.inequality.kernel.goals import Box
+from verify.inequality.kernel.goals import Box, Unknown
 
 _SHARES = [Fraction(k, 1009) for k in (439, 811, 173, 3, 1006, 601, 307)]
 _DISTANCES = [Fraction(k, 101) for k in (71, 233, 7, 467, 131, 907, 2003)]
@@ -34,6 +35,12 @@ def scores_in(piece: Piece) -> list[Fraction]:
         ]
     width = piece.hi.expr - piece.lo.expr
     return [between(*[Real.of(piece.lo.expr + width * (s + k)) for k in (0, Fraction(1, 4001))]) for s in _SHARES]
+
+
+def _levels_of(piece: Piece) -> list[Real]:
+    if not (piece.first and piece.last) or piece.first.compare(piece.last) >= 0:
+        raise Unknown("the piece does not rise between known levels")
+    return [Real.of(level) for level in scores_in(Piece(piece.first, piece.last, piece.formula))]
 
 
 class Point(NamedTuple):
@@ -55,15 +62,17 @@ class Judge:
     @cached_property
     def points(self) -> list[list[Point]]:
         """For each piece. Far in a tail, where the level says too little of the score, a point is left out."""
-        found = []
-        for piece in self.pair.pieces:
-            value, points = on_balls(piece.core), []
-            for t in map(ball, scores_in(piece)):
-                r = value(t)
-                if piece.is_flat or abs(value(t + 2.0**-40) - r) > (abs(r) + 1) * 2.0**-200 or not points:
-                    points.append(Point(t, r, not piece.is_flat))
-            found.append(points)
-        return found
+        return [self._points_of(piece) for piece in self.pair.pieces]
+
+    def _points_of(self, piece: Piece) -> list[Point]:
+        value = on_balls(piece.core)
+        points = [Point(t, value(t), not piece.is_flat) for t in map(ball, scores_in(piece))]
+        telling = [p for p in points if abs(value(p.t + 2.0**-40) - p.r) > (abs(p.r) + 1) * 2.0**-200]
+        if len(telling) < 4 and not piece.is_flat:  # It rises elsewhere, as sigmoid(t − 1000) does.
+            with suppress(Unknown):
+                scores = [self.pair.solve(piece, level).ball().mid() for level in _levels_of(piece)]
+                telling = [Point(t, value(t), True) for t in scores] + telling
+        return telling or points
 
     def at(self, values: Values) -> Values:
         return {**self.parameters, **values}
@@ -75,7 +84,7 @@ class Judge:
 
     def potential(self, g: Rows) -> Iterator[tuple[arb, arb]]:
         """g is the integral at a point of each piece, and its slope is the activation at every point."""
-        step = arb(2) ** -128
+        step = arb(2) ** -192
         for piece, points in zip(self.pair.pieces, self.points, strict=True):
             score = Real.of(scores_in(piece)[0])
             yield -self.pair.area(ORIGIN, ORIGIN, score), value_of(g, self.at({T: score.ball()}))

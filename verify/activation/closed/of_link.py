@@ -60,7 +60,7 @@ def _of_one_piece(pair: LinkPair, link: Row) -> Iterator[tuple[str, list[Row]]]:
     a = next((a for a in inverses if matches(a, scores, [r.bracket() for r in levels])), None)
     if a is None and pair.at_origin.root:
         return
-    start = a.xreplace({T: sympy.S.Zero}) if pair.at_origin.root else _term(pair.at_origin)
+    start = a.xreplace({T: sympy.S.Zero}) if a is not None and pair.at_origin.root else _term(pair.at_origin)
     f = shorter(integral - integral.xreplace({R: start}), places, (R,))
     if matches(f, places, [pair.conjugate(r) for r in levels]):
         outside = [w for w in (Where(R, -sympy.oo, inside.lo), Where(R, inside.hi, sympy.oo)) if w.lo != w.hi]

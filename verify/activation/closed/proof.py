@@ -8,16 +8,16 @@ from itertools import pairwise, product
 import sympy
 from msgspec.structs import replace
 
-from verify.activation.admissibility import proved_by
 from verify.activation.closed.balls import Term
 from verify.activation.closed.cases import Rows
 from verify.activation.closed.conjugate import Branch, value_at
 from verify.activation.closed.symbols import P, R, T, Y
-from verify.activation.shape import attempt
+from verify.activation.proving import attempt, proved_by
 from verify.errors import InputError
 from verify.evidence import Verdict
 from verify.formula.domain import Range
 from verify.formula.symbolic import from_sympy
+from verify.formula.tree import Expr
 
 Identity = tuple[Term, Term, Mapping[Term, tuple[Term, Term]]]
 """Two sides, and the open interval of each of their variables."""
@@ -35,9 +35,7 @@ def proved_for_all(
     steps = []
     for left, right, scores in _identities(terms, g, branches, d):
         try:
-            ranges = {
-                x.name: Range(*[None if e.is_infinite else from_sympy(e) for e in ends]) for x, ends in scores.items()
-            }
+            ranges = {x.name: Range(_end(lo), _end(hi)) for x, (lo, hi) in scores.items()}
             sides = from_sympy(left), from_sympy(right)
         except InputError:
             return replace(tested, open_goals=(f"{left} = {right}, which has a function that the prover lacks",))
@@ -47,6 +45,10 @@ def proved_for_all(
             return replace(tested, open_goals=(steps[-1].reading or steps[-1].summary,))
     laws = "g′ = a, f′(a(t)) = t and f(a(t)) + g(t) = t·a(t)" if branches else "g′ = a"
     return proved_by(f"Proved for every value of the parameters, piece by piece: {laws}.", steps)
+
+
+def _end(term: Term) -> Expr | None:
+    return None if term.is_infinite else from_sympy(term)
 
 
 def _identities(terms: Sequence[Term], g: Rows, branches: Sequence[Branch], d: Rows) -> Iterator[Identity]:

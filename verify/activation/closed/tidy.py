@@ -23,6 +23,11 @@ def with_real_logarithms(term: Term, at: Values) -> Term:
     return term.replace(log, lambda u: log(-u) if ball_of(u, at) < 0 else log(u))
 
 
+def without_absolute_values(term: Term, at: Values) -> Term:
+    """SymPy makes these from such roots as √(t²)."""
+    return term.replace(sympy.Abs, lambda u: -u if ball_of(u, at) < 0 else u)
+
+
 def shorter(term: Term, places: Sequence[Values], variables: tuple[Term, ...]) -> Term:
     """The term tidied, if that is no longer and has the same value at these places."""
     neat = _tidied(term, places[0], variables)
@@ -37,6 +42,7 @@ def _tidied(term: Term, at: Values, variables: tuple[Term, ...]) -> Term:
     if term.has(log):
         term = term.replace(sympy.atanh, lambda u: (log(1 + u) - log(1 - u)) / 2)
     split = term.replace(lambda part: part.is_Pow and not part.exp.is_Integer, lambda part: _root(part, at))
+    split = without_absolute_values(split, at)
     split = split.replace(log, lambda u: _logarithm(u, at))
     groups: dict[Term, list[Term]] = defaultdict(list)
     for summand in _summands(split):
@@ -79,6 +85,8 @@ def _positive_factors(term: Term, at: Values) -> list[tuple[Term, Term]]:
 def _root(power: Term, at: Values) -> Term:
     if not power.base.free_symbols or size(power) > _LONGEST:
         return power
+    if (square := power.base - 1).is_Pow and square.exp == 2 and square.base.func is sympy.sinh:
+        return sympy.cosh(square.base.args[0]) ** (2 * power.exp)
     pairs = _positive_factors(power.base, at)
     if not any((n * power.exp).is_Integer or n < 0 for base, n in pairs if base.free_symbols):
         return power

@@ -9,8 +9,8 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from verify.activation import admissibility
-from verify.activation.admissibility import proved_by, undecided
 from verify.activation.families.outline import Outline, Values
+from verify.activation.proving import proved_by, undecided
 from verify.activation.shape import Shape, shape_of
 from verify.activation.slopes import slope_claim
 from verify.evidence import Verdict
@@ -52,7 +52,7 @@ def conditions_of(outline: Outline, defined: Verdict, suspects: Sequence[Values]
         "lipschitz": settled(
             "the slope is at most 1", steep, lambda member: admissibility.unit_lipschitz(member, False)
         ),
-        "range": settled("the limits at ±∞ enclose (0,1)", shape + _ends(outline), covers),
+        "range": settled("the limits at ±∞ enclose (0,1)", [defined, *shape, *_ends(outline)], covers),
     }
 
 

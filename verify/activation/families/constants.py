@@ -8,15 +8,14 @@ from functools import reduce
 from typing import NamedTuple
 
 from verify.activation import brackets
-from verify.activation.admissibility import undecided
 from verify.activation.closed.solving import candidates
 from verify.activation.constants import Constants
 from verify.activation.distortion import SIDES, gap_proof, inapplicable
 from verify.activation.families.outline import Outline
 from verify.activation.pair import Pair
 from verify.activation.pieces import Piece
+from verify.activation.proving import attempt, undecided
 from verify.activation.reals import ABOVE_ALL, ORIGIN, PRECISIONS, Real, proof_range
-from verify.activation.shape import attempt
 from verify.activation.slopes import slope_claim
 from verify.evidence import Bracket, Certificate, Verdict
 from verify.formula.calculus import derivative
@@ -146,7 +145,7 @@ def measured(outline: Outline, monotone: Verdict, sample: Pair | None) -> tuple[
         link_alpha=_quotient(outline, Real(ONE), beta.value),
         link_lipschitz=_quotient(outline, Real(ONE), rising.value),
         range=(_bracket(outline, levels[0][0]), _bracket(outline, levels[-1][1])),
-        link_bound=bound and _bracket(outline, bound),
+        link_bound=_bracket(outline, bound) if bound else None,
         divergence_lower=_quotient(outline, Real(HALF), beta.value),
         divergence_upper=_quotient(outline, Real(HALF), rising.value),
     )

@@ -11,8 +11,8 @@ from itertools import groupby, product
 
 from verify.activation.closed.solving import candidates
 from verify.activation.pieces import Piece, split, with_branches_shown
+from verify.activation.proving import attempt
 from verify.activation.reals import Real, proof_range
-from verify.activation.shape import attempt
 from verify.evidence import Verdict
 from verify.formula.domain import Range, Span
 from verify.formula.expand import expand
@@ -78,7 +78,7 @@ class Outline:
     def _holds_on_faces(self, piece: Piece, formula: Expr, side: int, result: Real) -> bool:
         """The kernel's limit is for the inside of the parameters' box. A closed end, such as a = 0, may differ."""
         for name, found in self.parameters.items():
-            for end in [end for end, closed in (found[::2][:2], found[1::2]) if closed]:
+            for end in _closed_ends(found):
                 face = {name: end}
                 rest = Outline(self.formula, {k: v for k, v in self.parameters.items() if k != name}, self.sample)
                 ends = [x if x.infinite else Real(substitute(x.expr, face)) for x in (piece.lo, piece.hi)]
@@ -101,22 +101,25 @@ def members(parameters: Parameters) -> list[Values]:
             {name: _inside(found, share + Fraction(k, 97)) for k, (name, found) in enumerate(parameters.items())}
         )
     ends = [
-        [end.value for end, closed in (found[::2][:2], found[1::2]) if closed and end.op == "num"] or [inside[0][name]]
+        [end.value for end in _closed_ends(found) if end.op == "num"] or [inside[0][name]]
         for name, found in parameters.items()
     ]
     corners = [dict(zip(parameters, corner, strict=True)) for corner in product(*ends)]
     return inside + [corner for corner in corners[:4] if corner != inside[0]]
 
 
+def _closed_ends(found: Range) -> list[Expr]:
+    return [end for end, closed in ((found.lo, found.lo_closed), (found.hi, found.hi_closed)) if end and closed]
+
+
 def _inside(found: Range, share: Fraction) -> Fraction:
+    def near(end: Expr) -> Fraction:
+        return Fraction(end.value) if end.op == "num" else round(Fraction(float(Real(expand(end)))), 12)
+
     share %= 1
-    lo, hi = (end and Fraction(float(Real(expand(end)))).limit_denominator(10**40) for end in found[:2])
-    if lo is not None and hi is not None:
-        lo, hi = (end.value if end.op == "num" else near for end, near in zip(found[:2], (lo, hi), strict=True))
-        return Fraction(lo + (hi - lo) * share)
-    if lo is None and hi is None:
-        return 6 * share - 2
-    return round(lo, 3) + 4 * share if lo is not None else round(hi, 3) - 4 * share
+    if found.lo and found.hi:
+        return near(found.lo) + (near(found.hi) - near(found.lo)) * share
+    return near(found.lo) + 4 * share if found.lo else near(found.hi) - 4 * share if found.hi else 6 * share - 2
 
 
 def outline_of(formula: Expr, parameters: Parameters, lo: Real, hi: Real) -> Outline:

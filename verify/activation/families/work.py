@@ -14,6 +14,7 @@ from verify.activation.pair import Pair
 from verify.activation.pieces import Piece, cut
 from verify.activation.reals import ABOVE_ALL, BELOW_ALL, Real
 from verify.activation.shape import definedness
+from verify.evidence import Verdict
 from verify.formula.domain import Range
 from verify.formula.tree import Expr, deep_recursion, substitute
 
@@ -27,7 +28,8 @@ def findings(formula: Expr, parameters: Parameters, scores: tuple[Real, Real] | 
         for each in values[1:]:
             member = substitute(formula, each)
             pairs.append(Member(each, Pair(member, cut(member), primitive)))
-        constants, verdicts = Constants(lipschitz=brackets.UNKNOWN, alpha=brackets.UNKNOWN), {}
+        constants = Constants(lipschitz=brackets.UNKNOWN, alpha=brackets.UNKNOWN)
+        verdicts: dict[str, Verdict] = {}
         if conditions["continuous"].status == "proved":
             part = outline_of(formula, parameters, *scores) if scores else outline
             constants, verdicts = measured(part, conditions["monotone"], None if scores else pairs[0].pair)

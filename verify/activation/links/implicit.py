@@ -14,6 +14,7 @@ from verify.activation.constants import Constants, constants_from
 from verify.activation.distortion import SIDES, inapplicable, unmet
 from verify.activation.forms import Forms, by_sympy
 from verify.activation.links.pair import LinkPair
+from verify.activation.proving import proved_by, undecided
 from verify.activation.reading import read_scores
 from verify.activation.reals import ORIGIN, Real, between, infinite_bracket
 from verify.activation.shape import Shape
@@ -87,15 +88,15 @@ def _unit_lipschitz(link: Shape) -> Verdict:
             r = (claim.witness or {}).get("t") or decimal_text(between(piece.lo, piece.hi))
             return replace(claim, summary=f"The link's slope is below 1 at r = {r}.", witness={"r": r})
     if any(claim.status != "proved" for claim in claims):
-        return admissibility.undecided("the prover could not bound the link's slope", claims)
-    return admissibility.proved_by("The link's slope is at least 1.", claims)
+        return undecided("the prover could not bound the link's slope", claims)
+    return proved_by("The link's slope is at least 1.", claims)
 
 
 def _coverage(link: Shape) -> Verdict:
     lo, hi = link.pieces[0].lo, link.pieces[-1].hi
     gaps = [(ORIGIN, lo), *[(piece.lo, piece.hi) for piece in link.pieces if piece.is_flat], (hi, Real(ONE))]
     if (missed := admissibility.level_in(gaps)) is None:
-        return Verdict(status="proved", summary=f"Its range is the link's domain, from {lo} to {hi}.")
+        return proved_by(f"Its range is the link's domain, from {lo} to {hi}.", [link.defined])
     level = decimal_text(missed)
     return Verdict(status="refuted", summary=f"It never takes the value {level}.", witness={"r": level})
 
@@ -126,7 +127,7 @@ def _integrated(slope: Bound, side: int) -> Verdict:
     if slope.value.lo == "inf" or float(slope.value.hi) <= 0:
         return inapplicable(f"The link's slope is not bounded {'above' if side > 0 else 'away from 0'}.")
     if not 0 < float(m) < float("inf"):
-        return admissibility.undecided(f"the link's slope is only known to lie in [{slope.value.lo}, {slope.value.hi}]")
+        return undecided(f"the link's slope is only known to lie in [{slope.value.lo}, {slope.value.hi}]")
     return Verdict(
         status="proved",
         summary=f"D(y,p) {relation} m(y − p)²/2 with m = {slope.value.exact or m}, since f″ {relation} m.",

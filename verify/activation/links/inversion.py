@@ -11,8 +11,9 @@ from verify.activation import admissibility
 from verify.activation.closed.solving import candidates
 from verify.activation.families.outline import members
 from verify.activation.pieces import Piece
+from verify.activation.proving import attempt
 from verify.activation.reals import ABOVE_ALL, BELOW_ALL, Real, T, accurately, between, proof_range
-from verify.activation.shape import Shape, attempt, shape_between
+from verify.activation.shape import Shape, shape_between
 from verify.activation.zeros import in_order, preimages
 from verify.errors import InputError
 from verify.evidence import Verdict

@@ -1,0 +1,40 @@
+import json
+from decimal import Decimal
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from verify import Activation
+
+CORPUS = json.loads((Path(__file__).parents[1] / "corpus" / "activations.json").read_text())
+
+
+def pytest_generate_tests(metafunc):
+    for name, rows in (("row", CORPUS), ("row_with_points", [row for row in CORPUS if row["points"]])):
+        if name in metafunc.fixturenames:
+            metafunc.parametrize(name, rows, ids=[row["name"] for row in rows])
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    return CORPUS
+
+
+@pytest.fixture(scope="session")
+def read():
+    """`Activation`, with each formula worked out once for all the tests."""
+    return cache(Activation)
+
+
+@pytest.fixture(scope="session")
+def agrees():
+    """Whether both ends of a bracket are a reference to this many digits."""
+
+    def check(bracket, reference, digits=20):
+        reference, ends = Decimal(reference), (Decimal(bracket.lo), Decimal(bracket.hi))
+        if not reference.is_finite():
+            return ends == (reference, reference)
+        return all(abs(end - reference) <= abs(reference) * Decimal(10) ** -digits for end in ends)
+
+    return check
