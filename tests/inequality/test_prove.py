@@ -119,3 +119,13 @@ def test_the_convention_holds_for_every_factor_that_vanishes(claim, on):
 def test_a_violation_far_out_behind_a_cancellation():
     # Both sides are 1 to millions of digits where the claim first fails, near x = 2,920.
     assert abs(Fraction(verify.prove("erf(x)^2 >= 1 - exp(-1.000001*x^2)").witness["x"])) > 2900
+
+
+def test_a_tie_at_an_irrational_point_is_named():
+    verdict = verify.prove("sin(x) < 1", on="x in (0,2)")
+    assert (verdict.status, "x = pi/2" in verdict.notes[0]) == ("undecided", True)
+
+
+def test_the_proof_in_words_leaves_out_no_part_of_the_domain():
+    proof = "\n".join(verify.prove("p*q <= 1/4", on="p, q in [0,1]", given="p + q <= 1").proof)
+    assert all(f"At p = {end}" in proof for end in (0, 1))

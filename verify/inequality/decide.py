@@ -3,17 +3,25 @@
 from __future__ import annotations
 
 import math
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from verify.evidence import Verdict
+from verify.formula.printing import text
 from verify.formula.tree import deep_recursion
 from verify.inequality import verdicts
 from verify.inequality.budget import DEFAULT_STEPS, Exhausted, budget
+from verify.inequality.explain import tidy
 from verify.inequality.kernel.check import violates
+from verify.inequality.kernel.goals import Goal, Unknown
+from verify.inequality.kernel.smoothness import is_evident, smooth
 from verify.inequality.refute.descent import Hunt, Point
 from verify.inequality.refute.simplest import simplest
 from verify.inequality.search.engine import Search
 from verify.inequality.search.sampling import ball_at
+from verify.inequality.search.zeros import zeros
 from verify.inequality.statement import Inequality, domain_of, goals_of
 from verify.inequality.wellposed import find_member, require_defined
 
@@ -46,7 +54,20 @@ def decide(
             return verdicts.proved(inequality, search.lemmas(goals), member)
         if is_proved:
             return verdicts.undecided(inequality, "no rational point was found that meets the conditions", [])
-        return verdicts.undecided(inequality, reason, [search.open_goal(g) for g in goals if not search.has_proved(g)])
+        left = [search.open_goal(claim) for claim in goals if not search.has_proved(claim)]
+        return replace(verdicts.undecided(inequality, reason, left), notes=_irrational_ties(left))
+
+
+def _irrational_ties(left: list[Goal]) -> tuple[str, ...]:
+    """A strict claim may fail only at a point such as π/2, and a witness has to be rational."""
+    notes = []
+    for expr, box, strict in left:
+        with suppress(Unknown, Exhausted), budget(_FIRST_STEPS * 10):
+            if strict and len(box) == 1 and all(map(is_evident, smooth(expr, box))):
+                (x,) = box
+                ties = [text(tidy(at, box)) for at in zeros(expr, box, x)[:1]]
+                notes += [f"The open goal's formula is 0 at {x} = {at}, but a witness must be rational." for at in ties]
+    return tuple(notes)
 
 
 def _require_well_posed(inequality: Inequality, search: Search, seed: int) -> Point | None:

@@ -177,15 +177,15 @@ class _Narrator:
 
     def is_outside(self, claim: Goal) -> bool:
         """Whether no point of this part meets the side conditions, so that its goal is the filler 1."""
-        if (step := self.steps.get(claim)) is None or isinstance(step, rules.Bisect):
-            guarded = claim.expr.op == "if" and claim.expr.args[2] is ONE
-            return claim.expr is ONE or (guarded and step is not None and _never_holds(claim))
-        dividing = isinstance(step, rules.Case | rules.Split | rules.Faces) and claim.expr.op == "if"
-        return (
-            dividing
-            and all(self.is_outside(p) for p in step.premises(claim) if p.expr.op == "if" or p.expr is ONE)
-            and (not isinstance(step, rules.Case) or self.is_outside(step.premises(claim)[-1]))
-        )
+        if claim.expr.op != "if" or claim.expr.args[2] is not ONE:
+            return claim.expr is ONE
+        match step := self.steps[claim]:
+            case rules.Case():
+                return self.is_outside(step.premises(claim)[-1])
+            case rules.Split() | rules.Faces():
+                return all(map(self.is_outside, step.premises(claim)[-3:]))
+        with precision(128):
+            return is_positive_on(call("if", claim.expr.args[0], -1, 1), claim.box, strict=True)
 
     def combined(self, claim: Goal, step: rules.Combine, premises: list[Goal], h: str, depth: int) -> Iterator[str]:
         factors = {factor for term in step.products for factor, _ in term}
@@ -258,8 +258,3 @@ def _polished(expr: Expr) -> Expr:
         else:
             done[part] = combine(part.op, args, part.value)
     return done[expr]
-
-
-def _never_holds(claim: Goal) -> bool:
-    with precision(128):
-        return is_positive_on(call("if", claim.expr.args[0], -1, 1), claim.box, True)

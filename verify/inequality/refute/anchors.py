@@ -24,7 +24,8 @@ _MOST_ROOTS = 40
 
 
 def _critical(expr: Expr) -> Iterator[Expr]:
-    """The formulas at whose zeros something happens: switches, divisors, and the arguments of functions."""
+    """The formulas at whose zeros something happens: itself, its switches, divisors and arguments."""
+    yield expr
     for part in parts(expr):
         if part.op in (*COMPARISONS, "min", "max"):
             yield switch(part)
@@ -91,4 +92,6 @@ def _coordinate(span: Span, anchors: list[Fraction], rng: random.Random) -> Frac
         return rng.choice(anchors) + digits * Fraction(10) ** (int(3000 ** (rng.random() ** 2)) - 1)
     if kind < 0.58:
         return rng.choice(anchors)
-    return rng.choice(anchors) + digits / Fraction(10) ** int((60 if kind < 0.98 else 3000) ** rng.random())
+    anchor = rng.choice(anchors)
+    scale = anchor if anchor and kind < 0.7 else 1
+    return anchor + scale * digits / Fraction(10) ** int((60 if kind < 0.98 else 3000) ** rng.random())

@@ -66,6 +66,8 @@ def offers(claim: Goal, original: bool) -> list[Offer]:
     with suppress(Unknown):
         if shows_its_sign(claim):
             return [_dividing(0, iter([[Lemma(claim, Signs())]]))]
+    if plan := next(numeric.one_cell(claim), None):
+        return [_dividing(0, iter([plan]))]
     if len(box) != 1:
         return [*_exact(claim), Offer(1.5, derivatives.along_rays(claim)), _bisecting(claim, original)]
     return _in_one_variable(claim, original)
@@ -99,7 +101,7 @@ def _exact(claim: Goal) -> list[Offer]:
             return _on_factored_form(claim)
     except Unknown:
         return []
-    found = [Offer(0.1, numeric.one_cell(claim), keeps_form=True), Offer(0.3, algebraic.factor(claim), 1)]
+    found = [Offer(0.3, algebraic.factor(claim), 1)]
     if not is_algebraic(claim.expr):
         awkwardness = _awkwardness(claim)
         found.append(Offer(0.4, algebraic.peel(claim), keeps_form=True))
