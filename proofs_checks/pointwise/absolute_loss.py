@@ -30,7 +30,7 @@ def _theorem_4_3() -> list[Claim]:
         Claim(
             id="thm-4.3/printed",
             place="Theorem 4.3",
-            title="as printed, for every $B > 0$",
+            title="As printed, for every $B > 0$",
             statement=r"There is a universal $C$ such that, for binary labels, a $(1,1)$-concentrated marginal and any "
             r"$B > 0$, regret at most $\varepsilon$ gives "
             r"$\mathrm{err}_1(p) \le C\,B\,\mathrm{opt}\,\ln(1/\mathrm{opt}) + \varepsilon$.",
@@ -47,7 +47,7 @@ def _theorem_4_3() -> list[Claim]:
         Claim.inequality(
             id="thm-4.3/repaired",
             place="Theorem 4.3",
-            title=r"for $B \ge 1$, the bound that the proof gives has the printed form",
+            title=r"For $B \ge 1$, the bound that the proof gives has the printed form",
             statement=f"{_PROOFS_BOUND} <= (8 + 2/log(2))*B*opt*log(1/opt)",
             on={"B": "[1,oo)", "opt": "(0,1/2]"},
             premises=[r"$\mathrm{opt} \le 1/2$, which $w = 0$ attains."],
@@ -55,13 +55,13 @@ def _theorem_4_3() -> list[Claim]:
         ),
         vacuity(
             id="thm-4.3/vacuous/floor",
-            title="a small score leaves a large error on a binary label",
+            title="A small score leaves a large error on a binary label",
             statement="abs(y - sigmoid(t)) >= exp(-abs(t))/2",
             on={"y": "{0,1}", "t": "R"},
         ),
         vacuity(
             id="thm-4.3/vacuous/bound",
-            title=r"at $\lambda = 1$ the bounds are vacuous: the proof's exceeds $1$, and the improved one $1/2$",
+            title=r"At $\lambda = 1$ the bounds are vacuous: the proof's exceeds $1$, and the improved one $1/2$",
             statement=f"{_PROOFS_BOUND} > 1 and {_IMPROVED_BOUND} > 1/2",
             on={"B": "(0,oo)", "opt": "(0,1/2]"},
             given=["opt >= 1/(2*(1 + B))"],
@@ -79,7 +79,7 @@ def _equation_d_9() -> list[Claim]:
     return [
         equation(
             id="eq-d.9/printed",
-            title=r"as printed, with $-\ln 2$",
+            title=r"As printed, with $-\ln 2$",
             statement=f"abs(y - p) <= {LOSS} - log(2)",
             expected="refuted",
             finding=Finding(
@@ -103,7 +103,7 @@ def claims() -> list[Claim]:
     proposition_a_2 = Claim.inequality(
         id="prop-a.2",
         place="Proposition A.2",
-        title="absolute error is the chance that a prediction drawn from $p$ misses the label",
+        title="Absolute error is the chance that a prediction drawn from $p$ misses the label",
         statement="abs(y - p) == y*(1 - p) + (1 - y)*p",
         on={"y": "{0,1}", "p": "[0,1]"},
         premises=["The label and the drawn prediction are independent given $x$, so the right side is that chance."],

@@ -26,7 +26,7 @@ def claims() -> list[Claim]:
         Claim(
             id="def-c.1/printed",
             place="Definition C.1",
-            title="as printed, the definition covers the logit",
+            title="As printed, the definition covers the logit",
             statement=r"For $u = \mathrm{logit}$ and every $\varepsilon > 0$ there is an $r_0$, with $u(r_0)$ finite, "
             r"such that $r_0\,(u(r_0) - u(r)) \le \varepsilon$ for all $r \le r_0$.",
             check=_logit_is_not_bounded,
@@ -45,7 +45,7 @@ def claims() -> list[Claim]:
         ),
         repaired(
             id="def-c.1/repaired",
-            title=r"the logit meets the repaired conditions, with $\varepsilon = -\ln(1 - r_0)$ and $r_1 = 1 - r_0$",
+            title=r"The logit meets the repaired conditions, with $\varepsilon = -\ln(1 - r_0)$ and $r_1 = 1 - r_0$",
             statement="kl(r, r0) <= -log(1 - r0) and kl(1 - r, 1 - r0) <= -log(1 - r0)",
             on={"r": "[0,1/2]", "r0": "(0,1/2]"},
             given=["r <= r0"],
@@ -53,14 +53,14 @@ def claims() -> list[Claim]:
         ),
         repaired(
             id="def-c.1/size",
-            title=r"there the logit is at most $R\,\varepsilon^{-\gamma}$, with $R = 1/(e\gamma)$",
+            title=r"There the logit is at most $R\,\varepsilon^{-\gamma}$, with $R = 1/(e\gamma)$",
             statement="-logit(1 - exp(-epsilon)) <= log(1/epsilon) <= epsilon^(-gamma)/(e*gamma)",
             on={"epsilon": "(0,oo)", "gamma": "(0,oo)"},
         ),
         Claim.inequality(
             id="prop-c.2",
             place="Proposition C.2",
-            title="a link into $(-R, R)$ is $(R, 0)$-bounded, with $r_0 = 0$ and $r_1 = 1$",
+            title="A link into $(-R, R)$ is $(R, 0)$-bounded, with $r_0 = 0$ and $r_1 = 1$",
             statement="max(-u0, u1) <= R",
             on={"R": "(0,oo)", "u0": "(-R,R)", "u1": "(-R,R)"},
             premises=[

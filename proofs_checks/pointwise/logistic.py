@@ -49,7 +49,7 @@ def _lemmas() -> list[Claim]:
     return [
         lemma_4_2(
             id="lemma-4.2/divergence",
-            title="the sigmoid's Bregman divergence is KL",
+            title="The sigmoid's Bregman divergence is KL",
             statement="entropy(p) - entropy(y) - (y - p)*logit(p) == kl(y, p)",
         ),
         lemma_4_2(
@@ -65,12 +65,12 @@ def _lemmas() -> list[Claim]:
         ),
         lemma_4_4(
             id="lemma-4.4/lower",
-            title="cross-entropy from below, with the printed constant $1$ (the best)",
+            title="Cross-entropy from below, with the printed constant $1$ (the best)",
             statement=f"{CROSS_ENTROPY} >= abs(y - p)",
         ),
         lemma_4_4(
             id="lemma-4.4/upper",
-            title=r"cross-entropy from above, with the printed constant $2$ (the best is $1.1045$)",
+            title=r"Cross-entropy from above, with the printed constant $2$ (the best is $1.1045$)",
             statement=f"{CROSS_ENTROPY} <= 2*abs(y - p)*log(1/(p*(1 - p)))",
             plots=_cross_entropy_plot,
         ),

@@ -20,25 +20,25 @@ def _step(
 
 def _main_theorem() -> list[Claim]:
     return [
-        _step("4", "Lemma 3.3", "the square of a sum", "2*a^2 + 2*b^2 - (a + b)^2 == (a - b)^2"),
+        _step("4", "Lemma 3.3", "The square of a sum", "2*a^2 + 2*b^2 - (a + b)^2 == (a - b)^2"),
         _step(
             "5",
             "Theorem 3.1",
-            "the bound at the slope $a = s/K$",
+            "The bound at the slope $a = s/K$",
             "2*(1 + 1/(s/K))*(s^2 + (s/K)^2*K^2) == 4*(K*s + s^2)",
             "s, K > 0",
         ),
         _step(
             "6",
             "Theorem 3.1",
-            r"the bound at the slope $a = \varepsilon$",
+            r"The bound at the slope $a = \varepsilon$",
             "2*(1 + 1/eps)*eps^2*(1 + K^2) + 2*(1 + eps)*eps == 2*eps*(1 + eps)*(2 + K^2)",
             "eps, K > 0",
         ),
         _step(
             "7",
             "Theorem 3.1",
-            "the tilted activation's link is bounded",
+            "The tilted activation's link is bounded",
             "abs(t) <= 1/a",
             "a > 0, u in [0,1], t in R",
             "0 <= u + a*t <= 1",
@@ -47,7 +47,7 @@ def _main_theorem() -> list[Claim]:
         _step(
             "8",
             "the regret certificate",
-            "changing the label in a difference of losses",
+            "Changing the label in a difference of losses",
             "(g_s - y*s) - (g_t - y*t) == (g_s - p*s) - (g_t - p*t) + (p - y)*(s - t)",
             premise="$g_s$ and $g_t$ stand for $g(s)$ and $g(t)$, for any $g$.",
         ),
@@ -57,40 +57,40 @@ def _main_theorem() -> list[Claim]:
 def _algorithm() -> list[Claim]:
     return [
         _step(
-            "10/clip", "Algorithm 1", "clipping never hurts", "(y - clip(q, 0, 1))^2 <= (y - q)^2", "y in [0,1], q in R"
+            "10/clip", "Algorithm 1", "Clipping never hurts", "(y - clip(q, 0, 1))^2 <= (y - q)^2", "y in [0,1], q in R"
         ),
         _step(
             "10/gain",
             "Algorithm 1",
-            r"the gain of a step $d = \eta\,w\cdot x$",
+            r"The gain of a step $d = \eta\,w\cdot x$",
             "(y - p)^2 - (y - clip(p + d, 0, 1))^2 >= 2*d*(y - p) - d^2",
             "y, p in [0,1], d in R",
         ),
         _step(
             "11",
             "Theorem C.3",
-            r"the gain at $\eta = \varepsilon_3/(4K^2)$",
+            r"The gain at $\eta = \varepsilon_3/(4K^2)$",
             "(eps3/(4*K^2))*eps3/2 - (eps3/(4*K^2))^2*K^2 == eps3^2/(16*K^2)",
             "eps3, K > 0",
         ),
         _step(
             "12/rounding",
             "Theorem C.3",
-            "what rounding $p$ to $q$ costs in squared error",
+            "What rounding $p$ to $q$ costs in squared error",
             "(y - q)^2 - (y - p)^2 <= 2*abs(p - q)",
             "y, p, q in [0,1]",
         ),
         _step(
             "12/recalibration",
             "Theorem C.3",
-            "what replacing $q$ by its bucket's mean $m$ gains",
+            "What replacing $q$ by its bucket's mean $m$ gains",
             "(y - q)^2 - (y - m)^2 == (m - q)^2 + 2*(y - m)*(m - q)",
             premise=r"The last term has mean $0$ in each bucket, and $E(m - q)^2 \ge \mathrm{CE}^2$ by Jensen.",
         ),
         _step(
             "12/multiaccuracy",
             "Theorem C.3",
-            r"what a change $d$ of at most $\delta/2$ costs in multiaccuracy",
+            r"What a change $d$ of at most $\delta/2$ costs in multiaccuracy",
             "t*d <= delta/2*(t^2/s + s)/2",
             "s, delta > 0, t, d in R",
             "abs(d) <= delta/2",
@@ -99,13 +99,13 @@ def _algorithm() -> list[Claim]:
         _step(
             "14",
             "Theorem C.3",
-            "regrouping at the upper truncation",
+            "Regrouping at the upper truncation",
             "r1*(u1 - u) - r*u1 == (1 - r1)*(u - u1) + (1 - r)*u1 - u",
         ),
         _step(
             "15",
             "Theorem C.3",
-            "squared error under Bernoulli labels",
+            "Squared error under Bernoulli labels",
             "y*(1 - p)^2 + (1 - y)*p^2 == (y - p)^2 + y*(1 - y)",
         ),
     ]
@@ -117,32 +117,32 @@ def _logistic_regression() -> list[Claim]:
         Claim.inequality(
             id="step-s16",
             place=f"Step S16, in {both}",
-            title="the sigmoid's matching loss is cross-entropy",
+            title="The sigmoid's matching loss is cross-entropy",
             statement=f"{LOSS} == {CROSS_ENTROPY} - log(2)",
             on=SOFT_LABEL,
         ),
         _step(
             "17",
             both,
-            "the lemmas' weights in terms of the score",
+            "The lemmas' weights in terms of the score",
             "2/min(sigmoid(t), 1 - sigmoid(t)) <= 4*exp(abs(t)) "
             "and -log(sigmoid(t)*(1 - sigmoid(t))) <= log(4) + abs(t)",
         ),
         _step(
-            "18", "Theorem 4.1", "the Gaussian tail", "u - (u + r)^2/B^2 <= u - u^2/B^2 - r^2/B^2", "u, r >= 0, B > 0"
+            "18", "Theorem 4.1", "The Gaussian tail", "u - (u + r)^2/B^2 <= u - u^2/B^2 - r^2/B^2", "u, r >= 0, B > 0"
         ),
         _step(
             "19/small",
             "Lemma 4.4",
-            r"the case $p \le 1/2$",
+            r"The case $p \le 1/2$",
             "p <= -log(1 - p) <= p/(1 - p) <= 2*p and -log(p*(1 - p)) >= log(4)",
             "p in (0,1/2]",
         ),
-        _step("19/large", "Lemma 4.4", r"the case $p \ge 1/2$", "-log(1 - p) <= -2*p*log(p*(1 - p))", "p in [1/2,1)"),
+        _step("19/large", "Lemma 4.4", r"The case $p \ge 1/2$", "-log(1 - p) <= -2*p*log(p*(1 - p))", "p in [1/2,1)"),
         _step(
             "20",
             improved,
-            "truncating a weight",
+            "Truncating a weight",
             "h_s*z <= h_r*z + max(h_s - h_r, 0)",
             "z in [0,1], h_s, h_r in R",
             premise="$h_s$ and $h_r$ stand for $h(s)$ and $h(r)$, for any $h$.",
@@ -157,14 +157,14 @@ def _logistic_regression() -> list[Claim]:
         _step(
             "21/sum",
             "Theorem 4.3",
-            "the exponential tail",
+            "The exponential tail",
             "r*exp(-r/B) + B*exp(-r/B) == (r + B)*exp(-r/B)",
             "r >= 0, B > 0",
         ),
         _step(
             "22",
             "Theorem 4.3",
-            r"the bound at $r = B\ln(1/\mathrm{opt})$",
+            r"The bound at $r = B\ln(1/\mathrm{opt})$",
             "2*({r} + B)*exp(-{r}/B) + 2*{r}*opt == 2*B*opt*(1 + 2*log(1/opt))".format(r="(B*log(1/opt))"),
             "B > 0, opt in (0,1)",
         ),

@@ -2,6 +2,7 @@ import json
 from fractions import Fraction
 from pathlib import Path
 
+import flint
 import mpmath
 import pytest
 
@@ -10,6 +11,7 @@ from verify import Inequality, InputError
 from verify.formula.approximate import Multiprecision
 from verify.formula.evaluate import evaluate
 from verify.inequality.decide import decide
+from verify.inequality.search.engine import Search
 from verify.inequality.statement import goals_of
 from verify.inequality.verdicts import replayed
 
@@ -129,3 +131,10 @@ def test_a_tie_at_an_irrational_point_is_named():
 def test_the_proof_in_words_leaves_out_no_part_of_the_domain():
     proof = "\n".join(verify.prove("p*q <= 1/4", on="p, q in [0,1]", given="p + q <= 1").proof)
     assert all(f"At p = {end}" in proof for end in (0, 1))
+
+
+def test_the_search_leaves_the_working_precision_alone():
+    before, search = flint.ctx.prec, Search()
+    (goal,) = goals_of(Inequality("abs(sin(x)) + x^2 >= -1"))
+    assert search.prove(goal)
+    assert flint.ctx.prec == before

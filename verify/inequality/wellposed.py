@@ -12,7 +12,7 @@ from verify.formula.evaluate import NoValue, evaluate
 from verify.formula.interval import Interval
 from verify.formula.printing import rational_text, text
 from verify.formula.rigorous import INTERVALS, precision
-from verify.formula.tree import TRUE, Expr, parts, walk
+from verify.formula.tree import ONE, TRUE, UNDEFINED, Expr, parts, replace, walk
 from verify.inequality.kernel.check import check_proof
 from verify.inequality.kernel.goals import Box, Goal, Unknown, defined, goal
 from verify.inequality.kernel.points import NotDefined, sign_at, value_at
@@ -59,7 +59,9 @@ def _why_undefined(expr: Expr, point: Mapping[str, Fraction | Expr]) -> str | No
     try:
         value_at(expr, point)
     except NotDefined as reason:
-        return str(reason)
+        mended = replace(expr, {UNDEFINED: ONE})
+        has_gap = any(part.op == "if" and part.args[2] is UNDEFINED for part in parts(expr))
+        return "no branch applies there" if has_gap and not _why_undefined(mended, point) else str(reason)
     except Unknown:
         pass
     return None
@@ -114,8 +116,9 @@ def _require_no_irrational_pole(expr: Expr, box: Box, anchors: Anchors, points: 
                 raise Undefined(
                     f"the formula is undefined at {place}: {reason}", {**others, name: Fraction(float(near))}
                 )
+    farthest_first = sorted(points, key=lambda p: -sum(map(abs, p.values())))
     for divisor in (argument for argument, op in _needs(expr) if op == "ipow" and is_continuous(argument)):
-        signs = {bool(value > 0): p for p in reversed(points) if (value := ball_at(divisor, p)) > 0 or value < 0}
+        signs = {bool(value > 0): p for p in farthest_first if (value := ball_at(divisor, p)) > 0 or value < 0}
         if len(signs) == 2 and (pole := _crossing(expr, divisor, signs[True], signs[False])):
             place = ", ".join(f"{name} = {float(x):.12g}" for name, x in pole.items())
             raise Undefined(

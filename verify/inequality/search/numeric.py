@@ -36,8 +36,9 @@ def _bits(claim: Goal) -> int:
 
 def one_cell(claim: Goal) -> Iterator[Plan]:
     with precision(128):
-        if is_positive_on(claim.expr, claim.box, claim.strict):
-            yield [Lemma(claim, Bisect(".", 128))]
+        positive = is_positive_on(claim.expr, claim.box, claim.strict)
+    if positive:  # a generator must not pause while it holds the precision
+        yield [Lemma(claim, Bisect(".", 128))]
 
 
 def _fades(claim: Goal) -> bool:
