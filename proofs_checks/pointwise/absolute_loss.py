@@ -30,7 +30,7 @@ def _theorem_4_3() -> list[Claim]:
         Claim(
             id="thm-4.3/printed",
             place="Theorem 4.3",
-            title="As printed, for every $B > 0$",
+            title="One constant for every $B > 0$",
             statement=r"There is a universal $C$ such that, for binary labels, a $(1,1)$-concentrated marginal and any "
             r"$B > 0$, regret at most $\varepsilon$ gives "
             r"$\mathrm{err}_1(p) \le C\,B\,\mathrm{opt}\,\ln(1/\mathrm{opt}) + \varepsilon$.",
@@ -50,8 +50,11 @@ def _theorem_4_3() -> list[Claim]:
             title=r"For $B \ge 1$, the bound that the proof gives has the printed form",
             statement=f"{_PROOFS_BOUND} <= (8 + 2/log(2))*B*opt*log(1/opt)",
             on={"B": "[1,oo)", "opt": "(0,1/2]"},
-            premises=[r"$\mathrm{opt} \le 1/2$, which $w = 0$ attains."],
-            rests_on=["eq-d.9/repaired", "step-s17", "step-s21", "step-s22"],
+            premises=[
+                r"$\mathrm{opt} \le 1/2$, the error of $w = 0$.",
+                "The left side bounds the error. That is the rest of the proof, which runs can only test.",
+            ],
+            rests_on=["thm-4.3/steps", "eq-d.9/repaired", "step-s17", "step-s21", "step-s22"],
         ),
         vacuity(
             id="thm-4.3/vacuous/floor",
@@ -79,7 +82,7 @@ def _equation_d_9() -> list[Claim]:
     return [
         equation(
             id="eq-d.9/printed",
-            title=r"As printed, with $-\ln 2$",
+            title=r"The sign of $\ln 2$",
             statement=f"abs(y - p) <= {LOSS} - log(2)",
             expected="refuted",
             finding=Finding(

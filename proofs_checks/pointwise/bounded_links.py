@@ -26,7 +26,7 @@ def claims() -> list[Claim]:
         Claim(
             id="def-c.1/printed",
             place="Definition C.1",
-            title="As printed, the definition covers the logit",
+            title="The logit, which the definition should cover",
             statement=r"For $u = \mathrm{logit}$ and every $\varepsilon > 0$ there is an $r_0$, with $u(r_0)$ finite, "
             r"such that $r_0\,(u(r_0) - u(r)) \le \varepsilon$ for all $r \le r_0$.",
             check=_logit_is_not_bounded,
