@@ -93,32 +93,21 @@ def _absolute_minimisers(t: Array, y: Array, mass: Array) -> Array:
 
 
 @_compiled
-def _trace_back(t: Array, minimisers: Array) -> Array:
-    for i in range(len(t) - 2, -1, -1):
-        minimisers[i] = min(max(minimisers[i], minimisers[i + 1] - (t[i + 1] - t[i])), minimisers[i + 1])
-    return minimisers
-
-
-@_compiled
-def _squared_fits(t: Array, y: Array, mass: Array) -> Array:
+def _fits(t: Array, y: Array, mass: Array, absolute: bool) -> Array:
     fits = np.empty_like(t)
     for row in range(len(t)):
-        fit = _trace_back(t[row], _squared_minimisers(t[row], y[row], mass[row]))
-        for i in range(len(fit)):
-            fits[row, i] = fit[i]
-    return fits
-
-
-@_compiled
-def _absolute_fits(t: Array, y: Array, mass: Array) -> Array:
-    fits = np.empty_like(t)
-    for row in range(len(t)):
-        fit = _trace_back(t[row], _absolute_minimisers(t[row], y[row], mass[row]))
-        for i in range(len(fit)):
-            fits[row, i] = fit[i]
+        scores = t[row]
+        if absolute:
+            minimisers = _absolute_minimisers(scores, y[row], mass[row])
+        else:
+            minimisers = _squared_minimisers(scores, y[row], mass[row])
+        # Each value is the nearest to its minimiser that the next one allows.
+        value = fits[row, -1] = minimisers[-1]
+        for i in range(len(scores) - 2, -1, -1):
+            value = fits[row, i] = min(max(minimisers[i], value - (scores[i + 1] - scores[i])), value)
     return fits
 
 
 def lipschitz_isotonic(t: Array, y: Array, mass: Array, *, absolute: bool = False) -> Array:
     """The best fit at each point, in squared or absolute error. Each row of t is a problem, its scores in order."""
-    return (_absolute_fits if absolute else _squared_fits)(t, y, mass)
+    return _fits(t, y, mass, absolute)
