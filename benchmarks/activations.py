@@ -114,9 +114,8 @@ def main(names):
         print(f"Conjugates, {name}: {sum(right)} of {len(right)} right, median {median(seconds):.3f} s")
     print(f"Ratio of the medians: {median(s for _, s in theirs) / median(s for _, s in ours):.1f}")
     right, slopes, points, seconds = zip(*map(command, rows), strict=True)
-    print(
-        f"Whole command: {sum(right)} of {len(rows)} verdicts right, median {median(seconds):.2f} s, most {max(seconds):.1f} s"
-    )
+    print(f"Whole command: {sum(right)} of {len(rows)} verdicts right")
+    print(f"Whole command: median {median(seconds):.2f} s, slowest {max(seconds):.1f} s")
     print(f"Fewest right digits: {min(slopes):.0f} in a slope, {min(points):.0f} in a point")
     print(f"NumPy functions: relative error at most {max(map(float_error, lipschitz)):.1e}")
     million_values()

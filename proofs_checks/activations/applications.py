@@ -158,7 +158,8 @@ def _theorem_c_3(a: Any) -> Answer:
 
 def _conjugate_is_finite(a: Any, label: int) -> bool | None:
     if not a.parameters:
-        return _is_finite(a.enclose.conjugate(label))
+        finite: bool | None = a.enclose.conjugate_is_finite(label)
+        return finite
     if a.conjugate is None:
         return None
     value = a.conjugate.subs("r", label)

@@ -118,7 +118,13 @@ def test_numbers_are_read_exactly(read):
 
 @pytest.mark.parametrize(
     "formula",
-    ["exp(-1/t) if t > 0 else 0", "t/(1 + t^4)^(1/4)", "t - 2*log(1 - t) if t < 0 else 3*t", "sigmoid(t - 1000)"],
+    [
+        "exp(-1/t) if t > 0 else 0",
+        "t/(1 + t^4)^(1/4)",
+        "t - 2*log(1 - t) if t < 0 else 3*t",
+        "sigmoid(t - 1000)",
+        "t^3",
+    ],
 )
 def test_closed_forms_with_special_functions(formula, read):
     a = read(formula)

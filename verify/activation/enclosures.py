@@ -86,6 +86,13 @@ class Enclosures:
         self._require_monotone()
         return self._bracket(type(self._pair).conjugate, exactly(r))
 
+    def conjugate_is_finite(self, r: Number) -> bool | None:
+        self._require_monotone()
+        try:
+            return timebox.run(self._pair.is_finite, exactly(r), seconds=SECONDS)
+        except (Unknown, timebox.Stopped):
+            return None
+
     def bregman(self, y: Number, p: Number) -> Bracket:
         self._require_monotone()
         return self._bracket(type(self._pair).bregman, exactly(y), exactly(p))

@@ -22,7 +22,7 @@ def figures(activation: Pointwise) -> tuple[Plot, ...]:
     floats, lo, hi = activation.numpy, -4.0, 4.0
     if activation.monotone and len(climb := [t for t in floats.link([0.05, 0.5, 0.95]) if abs(t) < 1e6]) > 1:
         margin = 1.5 * (max(climb) - min(climb))
-        margin = min(margin, max(3, margin / 4)) or 3
+        margin = max(min(2 * margin, 3), margin / 4) or 3
         lo, hi = min(climb) - margin, max(climb) + margin
     t = np.linspace(lo, hi, _POINTS)
     plots = [_plot("The activation", "$t$", "$a(t)$", t, floats.activation(t))]

@@ -72,6 +72,15 @@ class Pair:
         """Whether f is provably infinite at this end of the range, which the activation only approaches."""
         return self._tail(side).diverges
 
+    def is_finite(self, r: Real) -> bool | None:
+        """Whether f(r) is finite, which takes no integral to tell."""
+        if self.is_outside(r) or not (side := self.link(r).infinite):
+            return not self.is_outside(r)
+        return False if self.diverges(side) else True if self.converges(side) else None
+
+    def converges(self, side: int) -> bool:
+        return self._tail(side).converges
+
     def on_balls(self, piece: Piece) -> Function:
         return on_balls(piece.core)
 

@@ -39,6 +39,12 @@ class Tail:
         found = self.piece.limit(self.gap * distance * call("log", distance), self.side)
         return found is not None and found.compare(0) > 0
 
+    @cached_property
+    def converges(self) -> bool:
+        """Whether the gap provably falls faster than some power of t that is integrable."""
+        found = self.piece.limit(self.gap * (self.side * T) ** Fraction(33, 32), self.side)
+        return found is not None and not found.infinite
+
     def beyond(self, u: Real, area_to: Callable[[Real], arb]) -> tuple[Real, Interval]:
         """A score past u, and an enclosure of the area that lies past that score."""
         inner = self.piece.end(-self.side)

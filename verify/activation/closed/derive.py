@@ -20,9 +20,10 @@ from verify.activation.closed.proof import proved_for_all
 from verify.activation.closed.solving import FAILURES, symbols_of
 from verify.activation.closed.symbols import R, T, Y
 from verify.activation.closed.tidy import shorter, with_real_logarithms, without_absolute_values
-from verify.activation.forms import HEADS, Forms, Problem
+from verify.activation.forms import HEADS, Forms, Member, Problem
+from verify.activation.pair import Pair
 from verify.activation.pieces import Piece
-from verify.activation.reals import Function, Real
+from verify.activation.reals import ABOVE_ALL, BELOW_ALL, ORIGIN, Function, Real
 from verify.activation.zeros import vanishes
 from verify.errors import InputError
 from verify.formula.domain import Span
@@ -41,7 +42,20 @@ def derive(problem: Problem, patient: bool) -> Forms:
     with precision(_BITS), deep_recursion():
         if any(end.root for end in ends) or not all(piece.smooth for piece in problem.pieces):
             return Forms(finished([Row(to_sympy(problem.formula), ())]))
-        return _Derivation(problem, patient).forms()
+        forms = _Derivation(problem, patient).forms()
+        if problem.monotone and not (forms.link or patient or problem.parameters) and (halved := _cut_at_zero(problem)):
+            return max(forms, _Derivation(halved, patient).forms(), key=lambda each: len(each.found))
+        return forms
+
+
+def _cut_at_zero(problem: Problem) -> Problem | None:
+    """An odd root, as in the inverse of t³, needs a formula for each sign."""
+    halves = ((BELOW_ALL, ORIGIN), (ORIGIN, ABOVE_ALL))
+    pieces = tuple(part for piece in problem.pieces for half in halves if (part := piece.within(*half)))
+    if len(pieces) == len(problem.pieces):
+        return None
+    member = Member({}, Pair(problem.formula, pieces, proved_primitive))
+    return problem._replace(pieces=pieces, levels=[(piece.first, piece.last) for piece in pieces], members=[member])
 
 
 class _Derivation:
@@ -77,7 +91,9 @@ class _Derivation:
                     rows = bregman_rows(f, link, self.judge)
                     d = self.kept(rows, lambda judge, d: judge.bregman(d, g))
         loss = g and [Row(row.value - Y * T, row.where) for row in g]
-        a = [Row(to_sympy(self.problem.formula, self.symbols), ())]
+        a = [Row(whole := to_sympy(self.problem.formula, self.symbols), ())]
+        if g and branches and whole.has(sympy.Piecewise) and all(branch.start != branch.stop for branch in branches):
+            a = [Row(term, row.where) for term, row in zip(self.terms, g, strict=True)]  # It has no jump.
         checked = tested(sum(judge.checks for judge in self.judges), link is not None) if g or link else None
         if checked is not None and self.problem.parameters and g:
             checked = proved_for_all(self.problem.parameters, self.terms, g, branches or (), d or (), checked)

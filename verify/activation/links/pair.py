@@ -62,6 +62,9 @@ class LinkPair(Pair):
     def diverges(self, side: int) -> bool:
         return (found := self._to_the_end(side)) is not None and bool(found[1].infinite)
 
+    def converges(self, side: int) -> bool:
+        return (found := self._to_the_end(side)) is not None and not found[1].infinite
+
     def conjugate(self, y: Real) -> Bracket:
         return infinite_bracket(1) if self.is_outside(y) else self._from(y, self.at_origin, ORIGIN)
 
