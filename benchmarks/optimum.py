@@ -19,7 +19,7 @@ SIGMOID = NumericPair.sigmoid()
 def instance(dimension: int, noise: str, norm_bound: float) -> Distribution:
     rng = np.random.default_rng(dimension)
     x = rng.normal(size=(ATOMS, dimension))
-    mean = SIGMOID.activation(0.75 * norm_bound * x.sum(axis=1) / dimension**0.5)
+    mean = SIGMOID.activation(0.75 * min(norm_bound, 2) * x.sum(axis=1) / dimension**0.5)
     if noise == "coins":
         return Distribution(x, rng.random(ATOMS) < mean)
     return Distribution(x, np.clip(mean + float(noise) * rng.normal(size=ATOMS), 0, 1))
@@ -29,7 +29,7 @@ def brackets() -> None:
     print(f"{ATOMS} atoms; each row is over labels with no noise, noise 0.02, noise 0.1, and coin flips")
     print("d  B  class  error     within 2% or 1e-9  widest hi/lo  median/s  slowest/s")
     for (dimension, B), pair, error in product(
-        ((1, 2), (2, 2), (3, 1), (3, 2), (3, 5), (5, 2)), (SIGMOID, None), ("squared", "absolute")
+        ((1, 2), (2, 2), (3, 1), (3, 10), (5, 2)), (SIGMOID, None), ("squared", "absolute")
     ):
         ratios, seconds = [], []
         for noise in ("0", "0.02", "0.1", "coins"):
@@ -39,7 +39,7 @@ def brackets() -> None:
             lo, hi = float(value.lo), float(value.hi)
             ratios.append(1 if hi - lo <= 1e-9 else hi / lo if lo else np.inf)
         print(
-            f"{dimension}  {B}  {'GLM' if pair else 'SIM':7}{error:10}{sum(ratio <= 1.02 for ratio in ratios):12} of 4"
+            f"{dimension}  {B:<3}{'GLM' if pair else 'SIM':7}{error:10}{sum(ratio <= 1.02 for ratio in ratios):12} of 4"
             f"{max(ratios):14.3f}{np.median(seconds):10.2f}{max(seconds):11.2f}"
         )
 

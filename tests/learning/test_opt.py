@@ -43,6 +43,16 @@ def test_the_bracket_agrees_with_brute_force(seed, pair, error):
         assert ((rises >= -1e-12) & (rises <= np.diff(np.sort(t)) + 1e-12)).all()
 
 
+@pytest.mark.parametrize("error", ["squared", "absolute"])
+@pytest.mark.parametrize("seed", range(6))
+def test_with_noisy_labels_and_a_large_ball_the_bracket_is_still_narrow_and_valid(seed, error):
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=(70, 2)) * [3, 1]
+    d, B = Distribution(x, (rng.random(70) + SIGMOID.activation(x[:, 1])).round(seed % 2) / 2), [1, 5, 20][seed % 3]
+    value = optimum(d, B, error=error).value
+    assert float(value.hi) / 1.02 <= float(value.lo) <= brute_force(d, B, None, error)
+
+
 @pytest.mark.parametrize(("pair", "error"), CLASSES[:4])
 def test_two_hundred_atoms_in_three_dimensions_come_within_two_percent(pair, error):
     rng = np.random.default_rng(1)

@@ -119,7 +119,7 @@ class _Problem:
 
     def lower_bounds(self, centres: Array, half: Array) -> Array:
         if self.pair is None:
-            return self.noise + self._excess_on_patches(*patches(centres, half))
+            return self.noise + in_blocks(self._excess_on_patches, len(self.y), *patches(centres, half))
         activation, sizes = self.pair.activation, abs(self.x.T)
 
         def block(centres: Array, half: Array) -> Array:
@@ -131,17 +131,24 @@ class _Problem:
         return self.noise + in_blocks(block, len(self.y), centres, half)
 
     def _excess_on_patches(self, middles: Array, moves: Array, bulge: Array) -> Array:
+        order, fit = self._fit_links(self.radius * middles)
+        y, mass, moved = self.y[order], self.mass[order], abs(moves @ self.x.T)
+        excess = np.einsum("ij,ij->i", self._cost(y - fit), mass)
         # Within a patch the scores, and so the predictions, move by at most `reach` in the error's own norm.
+        norms = moved @ self.mass if self.absolute else np.linalg.norm(moves * self.deviations, axis=2)
+        reach = self.radius * (norms.max(axis=1) + bulge * self.deviations[0])
+        # Or by duality: weigh the residuals as the middle's fit does, and move each score the way its point wants.
+        weights = np.where(y % 1 == 0, 2 * y - 1, np.sign(y - fit)) if self.absolute else y - fit
+        pull = np.empty_like(fit)
+        np.put_along_axis(pull, order, mass * weights, axis=1)
+        sway = moved.max(axis=1) + bulge[:, None] * np.linalg.norm(self.x, axis=1)
+        unexplained = pull @ self.y - _most_pull(self.radius * (middles @ self.x.T + np.sign(pull) * sway), pull)
         if self.absolute:
-            moved = in_blocks(lambda moves: abs(moves @ self.x.T) @ self.mass, moves[0].size * len(self.y), moves)
+            norm_at_least = np.maximum(excess - reach, unexplained)
         else:
-            moved = np.linalg.norm(moves * self.deviations, axis=2)
-        reach = self.radius * (moved.max(axis=1) + bulge * self.deviations[0])
-        excess = np.maximum(self.errors(self.radius * middles) - self.noise, 0)
-        bounds = self._cost(np.maximum((excess if self.absolute else np.sqrt(excess)) - reach, 0))
-        if len(self.y) > FEW_ATOMS:
-            return bounds
-        return np.asarray(np.maximum(bounds, in_blocks(self._excess_of_chains, len(self.y), middles, moves, bulge)))
+            norm_at_least = np.maximum(np.sqrt(excess) - reach, unexplained / np.sqrt(np.maximum(excess, NEGLIGIBLE)))
+        bounds = self._cost(np.maximum(norm_at_least, 0))
+        return bounds if len(self.y) > FEW_ATOMS else np.maximum(bounds, self._excess_of_chains(middles, moves, bulge))
 
     def _excess_of_chains(self, middles: Array, moves: Array, bulge: Array) -> Array:
         """Let each point's prediction differ from its neighbour's by whatever some w in the patch allows.
@@ -209,3 +216,16 @@ class _Problem:
         order = np.argsort(t, axis=1)
         t = np.take_along_axis(t, order, axis=1)
         return order, lipschitz_isotonic(t, self.y[order], self.mass[order], absolute=self.absolute)
+
+
+def _most_pull(t: Array, pull: Array) -> Array:
+    """For each row, the largest Σ pull·u(t) over non-decreasing 1-Lipschitz u into [0,1].
+
+    u has a rise of 1 to spend, and spends it on the gaps that have the most pull above them.
+    """
+    order = np.argsort(-t, axis=1)
+    above = np.take_along_axis(pull, order, axis=1).cumsum(axis=1)
+    gaps = -np.diff(np.take_along_axis(t, order, axis=1), axis=1, append=-np.inf)
+    best = np.argsort(-above, axis=1)
+    rises = np.diff(np.minimum(np.take_along_axis(gaps, best, axis=1).cumsum(axis=1), 1), axis=1, prepend=0)
+    return np.asarray(np.einsum("ij,ij->i", rises, np.maximum(np.take_along_axis(above, best, axis=1), 0)))
