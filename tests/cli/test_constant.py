@@ -15,8 +15,9 @@ def test_a_constant_is_bracketed_and_its_report_replays(omniverify, tmp_path, op
     assert (replayed.code, bool(replayed.json["replayed"])) == (0, True)
 
 
-def test_out_of_time_is_exit_3(omniverify):
-    assert omniverify("constant", "--sup", "x*exp(-x)", "--on", "x in (0,oo)", "--seconds", 1e-6).code == 3
+@pytest.mark.parametrize("limit", [("--seconds", 1e-6), ("--steps", 1)])
+def test_a_spent_budget_is_exit_3(omniverify, limit):
+    assert omniverify("constant", "--sup", "x*exp(-x)", "--on", "x in (0,oo)", *limit).code == 3
 
 
 @pytest.mark.parametrize("words", [[], ["--sup", "x", "--inf", "x"]])

@@ -36,6 +36,12 @@ def test_the_terminal_repeats_the_reading_and_shows_the_proof(omniverify):
     assert all(line in shown for line in (report["reading"], *report["evidence"]["proof"]))
 
 
+def test_steps_sets_the_budget_and_no_file_is_named_that_was_not_written(omniverify):
+    assert omniverify("prove", "exp(x) >= 1 + x", "--steps", 1).code == 3
+    outcome = omniverify("prove", "exp(x) >= 1 + x", "--steps", 10**6, "--json")
+    assert (outcome.code, [each["file"] for each in outcome.json["evidence"]["certificates"]]) == (0, [None])
+
+
 def test_out_of_time_is_undecided_and_writes_no_certificate(omniverify, tmp_path):
     hard = ["kl(y, p) >= 2*(y - p)^2", "--on", "y in [0,1]", "--on", "p in (0,1)"]
     outcome = omniverify("prove", *hard, "--seconds", 1e-6, "--json", "--certificate", tmp_path / "proof.json")

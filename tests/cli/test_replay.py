@@ -66,7 +66,7 @@ def test_a_report_replays_and_says_what_it_could_not_check(omniverify, folder, t
         (lambda folder: certificate(folder, "true").unlink(), "No such file"),
         (lambda folder: certificate(folder, "true").write_text("{"), "cannot read"),
         (lambda folder: edit(certificate(folder, "true"), lambda data: data.update(lemmas=[])), "true"),
-        (lambda folder: edit(certificate(folder, "false"), lambda data: data.update(witness={"x": "2"})), "false"),
+        (lambda folder: edit(certificate(folder, "false"), lambda data: data.update(point={"x": "2"})), "false"),
         (lambda folder: shutil.copy(certificate(folder, "true"), certificate(folder, "prose")), "not written for this"),
         (
             lambda folder: shutil.copy(certificate(folder, "true"), folder / "certificates/x.json"),

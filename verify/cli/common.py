@@ -45,6 +45,9 @@ On = Annotated[
     typer.Option(metavar="RANGE", help='A variable\'s range, such as "x in (0,1]". Default: the real line.'),
 ]
 Given = Annotated[list[str] | None, typer.Option(metavar="CONDITION", help='A side condition, such as "p <= q".')]
+Steps = Annotated[
+    int | None, typer.Option(min=1, metavar="N", help="The search's budget. Raise it if the answer is undecided.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object, and nothing else, on standard output.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="The same seed gives the same result.")]
 Out = Annotated[
@@ -72,7 +75,7 @@ def deliver(
             files.write_report(out, report, view)
     finally:  # A long run's answer is worth showing even if it cannot be saved.
         if as_json:
-            _print(files.encode(detach(report)[0]))
+            _print(files.encode(detach(report, are_saved=out is not None)[0]))
         else:
             from verify.report import terminal
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from verify.cli.common import AsJson, Exit, Given, On, Out, Seconds, deliver
+from verify.cli.common import AsJson, Exit, Given, On, Out, Seconds, Steps, deliver
 from verify.report.inequality import ConstantReport, constant_view
 from verify.results import versions
 
@@ -15,13 +15,15 @@ def constant(
     on: On = None,
     given: Given = None,
     seconds: Seconds = None,
+    steps: Steps = None,
     out: Out = None,
     as_json: AsJson = False,
 ) -> Exit:
     """Find a best constant, as a certified bracket."""
     from verify import inequality
 
-    found = inequality.constant(sup=sup, inf=inf, on=on or (), given=given or (), seconds=seconds)
+    budget = {"steps": steps} if steps else {}
+    found = inequality.constant(sup=sup, inf=inf, on=on or (), given=given or (), seconds=seconds, **budget)
     report = ConstantReport(
         kind=found.kind,
         value=found.value,

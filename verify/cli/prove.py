@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from verify.cli.common import AsJson, Exit, Given, On, Out, Seconds, Seed, deliver, say
+from verify.cli.common import AsJson, Exit, Given, On, Out, Seconds, Seed, Steps, deliver, say
 from verify.report import files
 from verify.report.inequality import ProveReport, prove_view
 from verify.results import versions
@@ -16,6 +16,7 @@ def prove(
     on: On = None,
     given: Given = None,
     seconds: Seconds = None,
+    steps: Steps = None,
     seed: Seed = 0,
     certificate: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the proof or the witness.")] = None,
     out: Out = None,
@@ -23,11 +24,12 @@ def prove(
 ) -> Exit:
     """Prove an inequality, or refute it with an exact point."""
     from verify import inequality
+    from verify.inequality.budget import DEFAULT_STEPS
 
     if certificate is not None:
         files.require_writable(certificate.parent)
     statement = inequality.Inequality(claim, on=on or (), given=given or ())
-    verdict = inequality.prove(statement, seconds=seconds, seed=seed)
+    verdict = inequality.prove(statement, seconds=seconds, seed=seed, steps=steps or DEFAULT_STEPS)
     report = ProveReport(
         verdict=verdict.status,
         witness=verdict.witness,

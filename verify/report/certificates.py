@@ -46,16 +46,16 @@ def holders(value: Any, claim: dict[str, Any] | None = None) -> Iterator[Holder]
             yield from holders(item, claim)
 
 
-def detach(report: Report) -> tuple[Report, dict[str, Certificate]]:
+def detach(report: Report, *, are_saved: bool = True) -> tuple[Report, dict[str, Certificate]]:
     """The report with a reference in place of each certificate, and the certificates by their files."""
     data = msgspec.to_builtins(report)
     bodies: dict[str, Certificate] = {}
     for holder in holders(data):
         own = {holder.file(certificate): certificate for certificate in holder.data["certificates"]}
-        holder.data["certificates"] = [reference(file, certificate) for file, certificate in own.items()]
+        holder.data["certificates"] = [reference(file if are_saved else None, body) for file, body in own.items()]
         bodies |= own
     return msgspec.convert(data, type(report)), bodies
 
 
-def reference(file: str, certificate: Certificate) -> Certificate:
+def reference(file: str | None, certificate: Certificate) -> Certificate:
     return {"file": file} | {key: certificate.get(key) for key in ("kind", "statement")}

@@ -55,6 +55,7 @@ def brief(report: SuiteReport) -> Page:
     are_few = len(report.claims) <= _FEW_CLAIMS
     rows = [(claim.id, Badge(outcome(claim)), _caption(claim), _remarks(claim)) for claim in report.claims]
     table = [] if are_few else [Table(("Claim", "Verdict", "Statement", "Remarks"), rows)]
+    blocks: list[Block]
     if report.selectable:
         blocks = [*table, *(_card(claim, report) for claim in report.claims if are_few or not claim.as_expected)]
     else:  # One experiment, whose numbers are what was asked for.
