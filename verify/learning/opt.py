@@ -13,9 +13,10 @@ from verify.evidence import Bracket
 from verify.learning.arrays import ROUNDING, Array, require_positive
 from verify.learning.ball import Search, descend, in_blocks, into_ball, patches
 from verify.learning.distribution import Distribution
+from verify.learning.duality import balanced_signs, most_pull
 from verify.learning.pair import NumericPair
 
-WORK = 30_000_000
+WORK = 15_000_000
 """Boxes × atoms for one search. It counts work and not time, so that a bracket does not depend on the machine."""
 NEGLIGIBLE = 1e-9
 FEW_ATOMS = 50
@@ -138,11 +139,12 @@ class _Problem:
         norms = moved @ self.mass if self.absolute else np.linalg.norm(moves * self.deviations, axis=2)
         reach = self.radius * (norms.max(axis=1) + bulge * self.deviations[0])
         # Or by duality: weigh the residuals as the middle's fit does, and move each score the way its point wants.
-        weights = np.where(y % 1 == 0, 2 * y - 1, np.sign(y - fit)) if self.absolute else y - fit
+        t = self.radius * middles @ self.x.T
+        weights = balanced_signs(np.take_along_axis(t, order, axis=1), y, fit, mass) if self.absolute else y - fit
         pull = np.empty_like(fit)
         np.put_along_axis(pull, order, mass * weights, axis=1)
         sway = moved.max(axis=1) + bulge[:, None] * np.linalg.norm(self.x, axis=1)
-        unexplained = pull @ self.y - _most_pull(self.radius * (middles @ self.x.T + np.sign(pull) * sway), pull)
+        unexplained = pull @ self.y - most_pull(t + self.radius * np.sign(pull) * sway, pull)
         if self.absolute:
             norm_at_least = np.maximum(excess - reach, unexplained)
         else:
@@ -216,16 +218,3 @@ class _Problem:
         order = np.argsort(t, axis=1)
         t = np.take_along_axis(t, order, axis=1)
         return order, lipschitz_isotonic(t, self.y[order], self.mass[order], absolute=self.absolute)
-
-
-def _most_pull(t: Array, pull: Array) -> Array:
-    """For each row, the largest Σ pull·u(t) over non-decreasing 1-Lipschitz u into [0,1].
-
-    u has a rise of 1 to spend, and spends it on the gaps that have the most pull above them.
-    """
-    order = np.argsort(-t, axis=1)
-    above = np.take_along_axis(pull, order, axis=1).cumsum(axis=1)
-    gaps = -np.diff(np.take_along_axis(t, order, axis=1), axis=1, append=-np.inf)
-    best = np.argsort(-above, axis=1)
-    rises = np.diff(np.minimum(np.take_along_axis(gaps, best, axis=1).cumsum(axis=1), 1), axis=1, prepend=0)
-    return np.asarray(np.einsum("ij,ij->i", rises, np.maximum(np.take_along_axis(above, best, axis=1), 0)))
