@@ -124,6 +124,7 @@ def test_numbers_are_read_exactly(read):
         "t - 2*log(1 - t) if t < 0 else 3*t",
         "sigmoid(t - 1000)",
         "t^3",
+        "sin(clip(t, -pi/2, pi/2))",
     ],
 )
 def test_closed_forms_with_special_functions(formula, read):

@@ -133,5 +133,5 @@ def _entry(name: str, found: Answers) -> reports.CatalogueEntry:
         link_lipschitz=found.constants.link_lipschitz,
         range=found.constants.range,
         link_bound=found.constants.link_bound,
-        applies=tuple(each.place for each in _applications(found) if each.applies),
+        applies=tuple(each.id for each in _applications(found) if each.applies),
     )

@@ -237,9 +237,10 @@ def catalogue_view(report: CatalogueReport) -> Page:
         numbers = map(short, (entry.lipschitz, entry.alpha, entry.link_lipschitz, entry.link_bound))
         verdict = f"no: not {', not '.join(entry.fails)}" if entry.fails else wording.value(entry.admissible)
         ends = " to ".join(map(short, entry.range)) if entry.range else "–"
-        return [Code(entry.name), verdict, *numbers, ends, ", ".join(entry.applies) or "–"]
+        results = ", ".join(id.partition("-")[2].capitalize() for id in entry.applies)
+        return [Code(entry.name), verdict, *numbers, ends, results or "–"]
 
-    header = ["Activation", "Admissible", "β", "α", "Link's largest slope", "R", "Range", "Applies"]
+    header = ["Activation", "Admissible", "β", "α", "Link's largest slope", "R", "Range", "Results that apply"]
     blocks: list[Block] = [
         Text(Prose("Every number is certified. $β$ and $α$ bound the slope, and $R$ bounds the link over $[0,1]$.")),
         Table(header, [row(entry) for entry in report.activations]),

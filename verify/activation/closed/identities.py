@@ -51,6 +51,11 @@ class Point(NamedTuple):
     is_rising: bool
 
 
+def _is_sharp(point: Point) -> bool:
+    """A ball around a flat level may straddle a branch point. Such a level is checked exactly where the cases join."""
+    return point.is_rising or point.r.is_exact()
+
+
 class Judge:
     """One activation, with the points of its graph at which the identities are checked."""
 
@@ -101,12 +106,12 @@ class Judge:
 
     def conjugate(self, f: Rows, g: Rows) -> Iterator[tuple[arb, arb]]:
         """f(r) + g(t) = rt at r = g′(t)."""
-        for t, r, _ in (point for points in self.points for point in points):
+        for t, r, _ in (point for points in self.points for point in points if _is_sharp(point)):
             yield r * t - value_of(g, self.at({T: t})), value_of(f, self.at({R: r}))
 
     def bregman(self, d: Rows, g: Rows) -> Iterator[tuple[arb, arb]]:
         """D(y,p) is the gap of the matching loss between the scores of p and of y."""
-        labels = [point for points in self.points for point in points[:2]]
+        labels = [point for points in self.points for point in points[:2] if _is_sharp(point)]
         predictions = [point for points in self.points for point in points[1:3] if point.is_rising]
         potentials = {id(point): value_of(g, self.at({T: point.t})) for point in (*labels, *predictions)}
         for label in labels:
