@@ -19,7 +19,7 @@ def balanced_signs(t: Array, y: Array, fit: Array, mass: Array) -> Array:
     free = (abs(y - fit) <= ROUNDING) & ~at_an_end
     signs = np.where(at_an_end, 2 * y - 1, np.sign(y - fit)) * ~free
     surplus, room = (np.bincount(run.ravel(), (mass * part).ravel())[run] for part in (signs, free))
-    return np.where(free, np.clip(-surplus / np.maximum(room, 1e-300), -1, 1), signs)
+    return np.asarray(np.where(free, np.clip(-surplus / np.maximum(room, 1e-300), -1, 1), signs))
 
 
 def most_pull(t: Array, pull: Array) -> Array:

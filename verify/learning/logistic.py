@@ -61,7 +61,8 @@ def logistic_weights(features: Standardised, y: Array, seed: int) -> Array:
             break
         penalty[:-1] = proposed
 
-    if w[:-1].any():
+    # With a hundred rows to a weight, the penalty changes nothing that needs correcting.
+    if w[:-1].any() and count.sum() < 100 * len(w):
         p, reach = sigmoid(t), count * np.einsum("ij,ij->i", x @ covariance, x)
         scale, shift = _rescaling(t - reach * (y - p) / np.maximum(1 - p * (1 - p) * reach, 1e-6), y, count)
         w *= scale

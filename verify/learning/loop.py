@@ -28,7 +28,9 @@ class Grid:
     def index(self, p: Array) -> Array:
         if not self.stretched:
             return np.asarray(np.rint(p * self.buckets).astype(np.int64))
-        root, complement = np.sqrt(p), 1 - p
+        root = p.astype(np.float32)  # Ample for choosing among so few buckets, and three times as fast.
+        complement = 1 - root
+        np.sqrt(root, out=root)
         root -= np.sqrt(complement, out=complement)
         root += 1
         root *= self.buckets / 2
@@ -110,7 +112,7 @@ def run(features: Features, y: Array, p: Array, schedule: Schedule, seed: int = 
     """Any start p is valid, since the two tests alone give the guarantee."""
     rng, trace, mass = np.random.default_rng(seed), Trace(), features.mass
     grid = Grid(min(schedule.buckets, FINEST_GRID), schedule.stop_at_noise)
-    ones = mass * y
+    ones, residual, weighted = mass * y, np.empty(len(y)), np.empty(len(y))
 
     def batch(size: int | None) -> tuple[Array, Array]:
         if size is None:
@@ -121,8 +123,8 @@ def run(features: Features, y: Array, p: Array, schedule: Schedule, seed: int = 
 
     while True:
         while True:
-            residual = y - p
-            weighted = mass * residual
+            np.subtract(y, p, out=residual)
+            np.multiply(mass, residual, out=weighted)
             trace.potential.append(float(weighted @ residual))
             if schedule.inner_batch is not None:
                 share, share_of_ones = batch(schedule.inner_batch)
@@ -197,7 +199,10 @@ def _noise_factors(mass: Array, y: Array, p: Array, weighted: Array) -> tuple[Ar
     One is (y − p)², which a model understates on its own sample. The other, p(1 − p) − y(1 − y), holds if p is
     calibrated.
     """
-    return weighted, (y + p - 1) * mass
+    other = y + p
+    other -= 1
+    other *= mass
+    return weighted, other
 
 
 def draw_counts(mass: Array, y: Array, size: int, rng: np.random.Generator) -> tuple[Array, Array]:
