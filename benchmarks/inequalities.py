@@ -27,7 +27,7 @@ Row = dict[str, Any]
 
 
 def read(row: Row) -> verify.Inequality:
-    return verify.Inequality(row["claim"], row["domain"])
+    return verify.Inequality(row["claim"], row["domain"], row.get("given", ()))
 
 
 def with_sympy(row: Row) -> str:
@@ -107,6 +107,10 @@ def main() -> None:
     print_row("its replay", rows, [(verdict.status, seconds) for verdict, seconds in replays])
     for tool, peer in (("SymPy `minimum`", with_sympy), (f"Bisection, {BISECTION_CELLS:,} cells", with_bisection)):
         print_row(tool, rows, [timed(boxed, peer, row) for row in rows])
+    unseen = json.loads((CORPORA / "unseen.json").read_text())
+    print(f"\nOn {len(unseen)} other claims, {sum(row['true'] for row in unseen)} of them true:")
+    searches = [timed(verify.prove, read(row), seconds=SECONDS) for row in unseen]
+    print_row("omniverify", unseen, [(verdict.status, seconds) for verdict, seconds in searches])
     print("\n| Constant | Bracket's width | Closed form | s |\n|---|---|---|---|")
     for row in json.loads((CORPORA / "constants.json").read_text()):
         found, seconds = timed(verify.constant, **{row["kind"]: row["expr"]}, on=row["domain"], seconds=30)

@@ -138,3 +138,12 @@ def test_the_search_leaves_the_working_precision_alone():
     (goal,) = goals_of(Inequality("abs(sin(x)) + x^2 >= -1"))
     assert search.prove(goal)
     assert flint.ctx.prec == before
+
+
+def test_claims_from_outside_the_corpus():
+    rows = json.loads((CORPORA / "unseen.json").read_text())
+    verdicts = [decide(Inequality(row["claim"], row["domain"], row.get("given", ()))).status for row in rows]
+    assert not [
+        row for row, status in zip(rows, verdicts, strict=True) if status == ("refuted" if row["true"] else "proved")
+    ]
+    assert verdicts.count("undecided") <= 2
