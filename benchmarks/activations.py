@@ -1,10 +1,11 @@
 """The reference activations, beside a plain SymPy script: python benchmarks/activations.py [NAME]...
 
 Both derive each conjugate in a warm worker, from the formula's text, and are marked against the same reference values.
-The toolkit's time includes its proof of monotonicity, its four other closed forms and its checks of them all.
+The toolkit's time includes its proof of monotonicity, the closed forms of g and f′, and its checks of them all.
 """
 
 import json
+import pickle
 import subprocess
 import sys
 import time
@@ -29,17 +30,24 @@ def plain_sympy(formula):
     t, r, s = sympy.symbols("t r s", real=True)
     a = to_sympy(parse_expression(formula), {"t": t})
     g = sympy.integrate(a.subs(t, s), (s, 0, t))
-    return [sympy.simplify(r * u - g.subs(t, u)) for u in sympy.solve(sympy.Eq(a, r), t)]
+    return [pickle.dumps(sympy.simplify(r * u - g.subs(t, u))) for u in sympy.solve(sympy.Eq(a, r), t)]
 
 
-def is_right(conjugate, row):
+def matches(pickled, row):
+    conjugate = pickle.loads(pickled)
+
     def error(point):
-        value = conjugate.subs(dict.fromkeys(conjugate.free_symbols, sympy.Rational(float(point["y"])))).evalf(30)
+        value = conjugate.xreplace(dict.fromkeys(conjugate.free_symbols, sympy.Rational(float(point["y"])))).evalf(30)
         return abs(complex(value) / float(point["f_y"]) - 1)
 
+    return not conjugate.has(sympy.Integral) and all(error(point) < 1e-12 for point in row["points"])
+
+
+def is_right(pickled, row):
+    """In the worker: SymPy can hang on evaluating a form, and even on loading one."""
     try:
-        return not conjugate.has(sympy.Integral) and all(error(point) < 1e-12 for point in row["points"])
-    except TypeError:
+        return timebox.run(matches, pickled, row, seconds=PEER_SECONDS / 2)
+    except Exception:
         return False
 
 
@@ -63,7 +71,7 @@ def peer(row):
 def toolkit(row):
     assert Activation("t/3").conjugate is not None
     conjugate, seconds = timed(lambda: Activation(row["formula"]).conjugate)
-    return conjugate is not None and is_right(conjugate, row), seconds
+    return conjugate is not None and is_right(pickle.dumps(conjugate), row), seconds
 
 
 def digits(bracket, reference):
@@ -112,6 +120,7 @@ def main(names):
     for name, results in (("omniverify", ours), ("plain SymPy", theirs)):
         right, seconds = zip(*results, strict=True)
         print(f"Conjugates, {name}: {sum(right)} of {len(right)} right, median {median(seconds):.3f} s")
+    print("Missed:", *[row["name"] for row, (right, _) in zip(lipschitz, ours, strict=True) if not right])
     print(f"Ratio of the medians: {median(s for _, s in theirs) / median(s for _, s in ours):.1f}")
     right, slopes, points, seconds = zip(*map(command, rows), strict=True)
     print(f"Whole command: {sum(right)} of {len(rows)} verdicts right")

@@ -131,6 +131,13 @@ class Activation(Pointwise):
 
     @cached_property
     def forms(self) -> Forms:
-        pieces = self._shape.pieces
+        return self._derived(with_bregman=True)
+
+    @cached_property
+    def _forms_but_bregman(self) -> Forms:
+        return self.forms if "forms" in vars(self) else self._derived(with_bregman=False)
+
+    def _derived(self, with_bregman: bool) -> Forms:
+        pieces, members = self._shape.pieces, [Member({}, self._pair)]
         levels = [(piece.first, piece.last) for piece in pieces]
-        return closed_forms(Problem(self._formula, pieces, levels, [Member({}, self._pair)], bool(self.monotone)))
+        return closed_forms(Problem(self._formula, pieces, levels, members, bool(self.monotone), {}, with_bregman))

@@ -81,6 +81,10 @@ class Answers(ABC):
     def forms(self) -> Forms:
         """The closed forms as text, and how they were checked."""
 
+    @property
+    def _forms_but_bregman(self) -> Forms:
+        return self.forms
+
     @abstractmethod
     def on_the_whole_line(self) -> Answers:
         """The same, with no range of scores."""
@@ -118,27 +122,27 @@ class Answers(ABC):
     @property
     def activation(self) -> Any:
         """a(t) = g′(t)"""
-        return _as_sympy(self.forms.activation)
+        return _as_sympy(self._forms_but_bregman.activation)
 
     @property
     def potential(self) -> Any:
         """g(t), the integral of the activation from 0."""
-        return _as_sympy(self.forms.potential)
+        return _as_sympy(self._forms_but_bregman.potential)
 
     @property
     def loss(self) -> Any:
         """The matching loss ℓ(y,t) = g(t) − yt."""
-        return _as_sympy(self.forms.loss)
+        return _as_sympy(self._forms_but_bregman.loss)
 
     @property
     def link(self) -> Any:
         """f′(r). Where the activation is flat, it is the score nearest 0."""
-        return _as_sympy(self.forms.link)
+        return _as_sympy(self._forms_but_bregman.link)
 
     @property
     def conjugate(self) -> Any:
         """f(r), the convex conjugate of g."""
-        return _as_sympy(self.forms.conjugate)
+        return _as_sympy(self._forms_but_bregman.conjugate)
 
     @property
     def bregman(self) -> Any:

@@ -70,6 +70,8 @@ class Problem(NamedTuple):
     """The first has the same pieces."""
     monotone: bool
     parameters: Mapping[str, Range] = {}
+    with_bregman: bool = True
+    """D has a case for each two cases of f, and costs as much as all the rest."""
 
 
 def by_name(module: str, function: str, *args: Any) -> Any:

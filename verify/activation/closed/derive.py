@@ -87,7 +87,7 @@ class _Derivation:
                 link = self.kept(link_rows(branches, self.judge), Judge.link)
                 if g and link:
                     f = self.kept(conjugate_rows(branches, self.judge), lambda judge, f: judge.conjugate(f, g))
-                if g and link and f:
+                if g and link and f and self.problem.with_bregman:
                     rows = bregman_rows(f, link, self.judge)
                     d = self.kept(rows, lambda judge, d: judge.bregman(d, g))
         loss = g and [Row(row.value - Y * T, row.where) for row in g]
