@@ -11,6 +11,8 @@ from verify import Inequality, InputError
 from verify.formula.approximate import Multiprecision
 from verify.formula.evaluate import evaluate
 from verify.inequality.decide import decide
+from verify.inequality.kernel.check import violates
+from verify.inequality.refute.scan import scan
 from verify.inequality.search.engine import Search
 from verify.inequality.statement import goals_of
 from verify.inequality.verdicts import replayed
@@ -147,3 +149,10 @@ def test_claims_from_outside_the_corpus():
         row for row, status in zip(rows, verdicts, strict=True) if status == ("refuted" if row["true"] else "proved")
     ]
     assert verdicts.count("undecided") <= 2
+
+
+def test_the_scan_finds_a_small_hole_and_confirms_it():
+    (holed,) = goals_of(Inequality("(x^3 + x - 0.7)^2 + (y^3 + y - 0.9)^2 >= 1e-4", "x, y in [0,1]"))
+    assert violates(holed, scan(holed, 0))
+    (rounded,) = goals_of(Inequality("(x + 0.1)^2 >= x^2 + 0.2*x + 0.01"))
+    assert scan(rounded, 0) is None

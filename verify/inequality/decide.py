@@ -85,7 +85,7 @@ def _attack(inequality: Inequality, search: Search, seed: int) -> Point | None:
         for hunt in hunts.values():
             if (witness := hunt.sample(samples)) is not None or (witness := hunt.descend(descents)) is not None:
                 return witness
-        if steps is None and hunts and (witness := _trials(inequality, _PROPERTY_TRIALS, seed).witness) is not None:
+        if steps is None and hunts and (witness := _last_resorts(inequality, list(hunts), seed)) is not None:
             return witness
         hunts = {claim: hunt for claim, hunt in hunts.items() if not search.prove(claim, steps)}
     return None
@@ -101,6 +101,13 @@ def refutation(inequality: Inequality, witness: Point) -> Verdict:
         return inside and any(not ball_at(claim.expr, moved) > 0 and violates(claim, moved) for claim in goals)
 
     return verdicts.refuted(inequality, simplest(point, is_witness))
+
+
+def _last_resorts(inequality: Inequality, goals: list[Goal], seed: int) -> Point | None:
+    from verify.inequality.refute.scan import scan  # NumPy is slow to import
+
+    found = next(filter(None, (scan(claim, seed) for claim in goals)), None)
+    return found or _trials(inequality, _PROPERTY_TRIALS, seed).witness
 
 
 def _trials(inequality: Inequality, count: int, seed: int) -> Trials:
