@@ -34,6 +34,7 @@ LOADING_SECONDS = 120.0
 _START = "import sys; sys.path[:] = sys.argv[1:]; from verify.timebox import _serve; _serve()"
 # One thread and one hash seed: results must not depend on the machine, or on how many workers share it.
 _ENVIRONMENT = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "PYTHONHASHSEED": "0"}
+_HYPOTHESIS_CACHE = os.path.expanduser("~/.cache/omniverify/hypothesis")
 
 
 class Stopped(Exception):
@@ -84,7 +85,8 @@ class _Worker:
             [sys.executable, "-P", "-c", _START, *map(str, sys.path)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | _ENVIRONMENT,
+            # Hypothesis keeps a cache in the user's working folder unless it is told of another.
+            env={"HYPOTHESIS_STORAGE_DIRECTORY": _HYPOTHESIS_CACHE} | os.environ | _ENVIRONMENT,
             start_new_session=True,  # Ctrl-C goes to the caller alone, which then kills the whole group.
         )
         assert self.process.stdin is not None and self.process.stdout is not None

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -41,15 +40,9 @@ def _hard_limit(steps: int, seconds: float | None) -> float:
     return min(60 + steps * _SECONDS_PER_STEP, 1e6) if seconds is None else seconds + _GRACE_SECONDS
 
 
-def _without_litter(work: Callable[[], Verdict]) -> Verdict:
-    """Hypothesis keeps a cache in the working folder unless it is told of another."""
-    os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", str(Path(tempfile.gettempdir(), "omniverify-hypothesis")))
-    return work()
-
-
 def _in_worker(inequality: Inequality, work: Callable[[], Verdict], seconds: float) -> Verdict:
     try:
-        return timebox.run(_without_litter, work, seconds=seconds)
+        return timebox.run(work, seconds=seconds)
     except timebox.Stopped as stopped:
         return verdicts.undecided(inequality, str(stopped), [])
 
