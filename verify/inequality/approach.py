@@ -81,7 +81,7 @@ class Climb:
         """Points with a certain lower bound on the value there, the highest first."""
 
     def height(self, point: Point) -> arb:
-        if not all(span.holds(point[name]) for name, span in self.box.items()):
+        if not self.box.holds(point):
             return MINUS_INFINITY
         needed = 160 + 3 * min(1500, max(map(bits, point.values()), default=0))
         for precise in (needed, 4 * needed):

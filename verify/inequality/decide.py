@@ -97,8 +97,9 @@ def refutation(inequality: Inequality, witness: Point) -> Verdict:
     point = {name: witness.get(name, box[name].middle) for name in inequality.variables}
 
     def is_witness(moved: Point) -> bool:
-        inside = all(box[name].holds(x) for name, x in moved.items())
-        return inside and any(not ball_at(claim.expr, moved) > 0 and violates(claim, moved) for claim in goals)
+        return box.holds(moved) and any(
+            not ball_at(claim.expr, moved) > 0 and violates(claim, moved) for claim in goals
+        )
 
     return verdicts.refuted(inequality, simplest(point, is_witness))
 

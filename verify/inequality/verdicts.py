@@ -40,7 +40,7 @@ def proved(inequality: Inequality, lemmas: Sequence[Lemma], member: Point) -> Ve
 
 def refuted(inequality: Inequality, point: Point) -> Verdict:
     box = domain_of(inequality).box
-    if point.keys() != box.keys() or not all(box[name].holds(x) for name, x in point.items()):
+    if point.keys() != box.keys() or not box.holds(point):
         raise CertificateRejected("the witness is not a point of the domain")
     broken = next((link for claim, link in goals_of(inequality).items() if violates(claim, point)), None)
     if broken is None:

@@ -76,7 +76,7 @@ def require_defined(claim: Goal, search: Search, seed: int) -> None:
     points = [*anchors.grid(300), *(anchors.draw(rng) for _ in range(300 if box else 0))]
     for point in itertools.chain(points, _violations_of_needs(expr, box, seed)):
         if not ball_at(expr, point).is_finite() and _why_undefined(expr, point):
-            point = simplest(point, lambda p: all(box[x].holds(p[x]) for x in p) and bool(_why_undefined(expr, p)))
+            point = simplest(point, lambda p: box.holds(p) and bool(_why_undefined(expr, p)))
             where = f" at {shown(point)}" if point else ""
             raise Undefined(f"the formula is undefined{where}: {_why_undefined(expr, point)}", point)
     _require_no_irrational_pole(expr, box, anchors, points)

@@ -34,7 +34,7 @@ def check_proof(goals: Iterable[Goal], lemmas: Sequence[Lemma]) -> None:
 
 def violates(claim: Goal, point: Point) -> bool:
     """True only if the point is in the box, the formula is defined there, and its sign is wrong."""
-    if not all(name in point and span.holds(point[name]) for name, span in claim.box.items()):
+    if not claim.box.holds(point):
         return False
     try:
         found = sign_at(claim.expr, point)

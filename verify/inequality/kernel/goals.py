@@ -54,6 +54,9 @@ class Box(Mapping[str, Span]):
         """The spans of this formula's variables alone."""
         return self if self._spans.keys() == expr.variables else _restricted(self, expr.variables)
 
+    def holds(self, point: Mapping[str, Fraction]) -> bool:
+        return all(name in point and span.holds(point[name]) for name, span in self.items())
+
     def put(self, name: str, span: Span) -> Box:
         return Box({**self._spans, name: span})
 

@@ -35,7 +35,7 @@ class Hunt:
 
     def score(self, point: Point) -> tuple[float, float]:
         spend(1 + len(point))
-        if not all(span.holds(point[name]) for name, span in self.claim.box.items()):
+        if not self.claim.box.holds(point):
             return _NOWHERE
         if self.allowed is not ONE and ball_at(self.allowed, point).is_zero():
             return _NOWHERE
