@@ -47,6 +47,13 @@ def root():
 
 
 @pytest.fixture(scope="session")
+def released(root):
+    """The certificates that releases wrote, by name."""
+    rows = map(json.loads, (root / "tests/released/certificates.jsonl").read_bytes().splitlines())
+    return {row["name"]: row["certificate"] for row in rows}
+
+
+@pytest.fixture(scope="session")
 def shell():
     """Run a command line as a user would, with this Python's commands on the PATH."""
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}

@@ -34,6 +34,6 @@ def test_the_reference_markdown_follows_from_its_json(root):
     assert markdown.render(suite.view(report)).encode() == (root / "reports/report.md").read_bytes(), STALE
 
 
-def test_the_reference_certificates_replay(omniverify, root):
-    outcome = omniverify("replay", root / "reports")
+def test_the_papers_certificates_replay(omniverify, paper_run):
+    outcome = omniverify("replay", paper_run[1])
     assert outcome.code == 0, outcome.out

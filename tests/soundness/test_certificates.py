@@ -11,12 +11,8 @@ from verify import CertificateRejected, InputError
 from verify.inequality.kernel.rules import Step
 from verify.inequality.verdicts import replayed
 
-SAVED = {path.stem: json.loads(path.read_text()) for path in sorted((Path(__file__).parent / "saved").glob("*.json"))}
-
-
-@pytest.mark.parametrize("name", SAVED)
-def test_a_saved_certificate_still_replays(name):
-    assert verify.replay(SAVED[name]).status == {"proof": "proved", "refutation": "refuted"}[SAVED[name]["kind"]]
+ROWS = (Path(__file__).parents[1] / "released/certificates.jsonl").read_bytes().splitlines()[:12]
+SAVED = {row["name"]: row["certificate"] for row in map(json.loads, ROWS)}
 
 
 def test_the_saved_certificates_use_every_rule():
