@@ -19,8 +19,8 @@ import sympy
 from scipy import special
 
 from verify import Activation, timebox
-from verify.formula.parse import parse_expression
-from verify.formula.symbolic import to_sympy
+from verify.syntax.parse import parse_expression
+from verify.syntax.symbolic import to_sympy
 
 CORPUS = json.loads((Path(__file__).parents[1] / "tests" / "corpus" / "activations.json").read_text())
 PEER_SECONDS = 10

@@ -12,13 +12,13 @@ import sympy
 
 import verify
 from verify import timebox
-from verify.formula.evaluate import NoValue, evaluate
-from verify.formula.interval import Interval
-from verify.formula.rigorous import INTERVALS_WHERE_DEFINED, precision
-from verify.formula.symbolic import to_sympy
-from verify.inequality.kernel.check import violates
-from verify.inequality.kernel.enclosures import Cell, halves
-from verify.inequality.statement import goals_of
+from verify.kernel.arithmetic.enclosures import Cell, halves
+from verify.kernel.arithmetic.evaluate import NoValue, evaluate
+from verify.kernel.arithmetic.interval import Interval
+from verify.kernel.arithmetic.rigorous import INTERVALS_WHERE_DEFINED, precision
+from verify.kernel.check import violates
+from verify.prover.statement import goals_of
+from verify.syntax.symbolic import to_sympy
 
 SECONDS = 10
 BISECTION_CELLS = 20_000

@@ -8,8 +8,8 @@ if TYPE_CHECKING:
     from verify.claims import Claim, Finding, Suite
     from verify.errors import CertificateRejected, InputError
     from verify.evidence import Bracket, Control, Plot, Run, Series, Verdict
-    from verify.inequality import Inequality, constant, falsify, prove, replay
     from verify.learning import Omnipredictor, bounds
+    from verify.prover import Inequality, constant, falsify, prove, replay
 
 __all__ = [
     "Activation",
@@ -38,7 +38,7 @@ _NAMES_IN = {
     "claims": ("Claim", "Finding", "Suite"),
     "errors": ("CertificateRejected", "InputError"),
     "evidence": ("Bracket", "Control", "Plot", "Run", "Series", "Verdict"),
-    "inequality": ("Inequality", "constant", "falsify", "prove", "replay"),
+    "prover": ("Inequality", "constant", "falsify", "prove", "replay"),
     "learning": ("Omnipredictor", "bounds"),
 }
 

@@ -5,9 +5,9 @@ from fractions import Fraction
 import pytest
 import sympy
 
-from verify.formula.parse import parse_expression
-from verify.formula.tree import substitute
-from verify.inequality.kernel.points import sign_at
+from verify.kernel.points import sign_at
+from verify.kernel.terms import substitute
+from verify.syntax.parse import parse_expression
 
 
 def exact(decimal):

@@ -19,11 +19,11 @@ from verify.activation.reading import read, read_scores
 from verify.activation.shape import Shape, shape_of, unmapped
 from verify.activation.slopes import Bound, Slopes, slopes_of
 from verify.evidence import Verdict
-from verify.formula.printing import text
+from verify.kernel.reading import text
 
 if TYPE_CHECKING:
     from verify.activation.families.family import Family
-    from verify.formula.domain import Ranges
+    from verify.syntax.ranges import Ranges
 
 
 class Activation(Pointwise):

@@ -17,7 +17,7 @@ from verify.activation.proving import undecided
 from verify.activation.reals import Real
 from verify.errors import InputError
 from verify.evidence import Bracket, Verdict
-from verify.formula.domain import Range
+from verify.kernel.ranges import Range
 
 if TYPE_CHECKING:
     from verify.activation.floats import Floats

@@ -11,11 +11,11 @@ from flint import arb
 
 from verify.activation.reals import PRECISIONS, Real, infinite_bracket
 from verify.evidence import Bracket
-from verify.formula.expand import expand
-from verify.formula.interval import WHOLE_LINE, Interval
-from verify.formula.parse import parse_expression
-from verify.formula.rigorous import precision
-from verify.inequality.kernel.goals import Unknown
+from verify.kernel.arithmetic.interval import WHOLE_LINE, Interval
+from verify.kernel.arithmetic.rigorous import precision
+from verify.kernel.definitions import expand
+from verify.kernel.goals import Unknown
+from verify.syntax.parse import parse_expression
 
 UNKNOWN = Bracket("-inf", "inf")
 

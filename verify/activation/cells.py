@@ -15,8 +15,8 @@ import numpy as np
 from flint import arb, arb_mat
 
 from verify.activation.reals import Function, Real
-from verify.formula.approximate import Array
-from verify.formula.rigorous import precision
+from verify.approximate import Array
+from verify.kernel.arithmetic.rigorous import precision
 
 TERMS = 22
 LARGEST = 1.7976931348623157e308

@@ -14,9 +14,9 @@ from verify.activation.reals import ORIGIN, Real, T
 from verify.activation.shape import Shape
 from verify.activation.slopes import Bound, Slopes
 from verify.evidence import Bracket
-from verify.formula.printing import text
-from verify.formula.tree import ONE, Expr, num, substitute
-from verify.inequality.kernel.goals import Unknown
+from verify.kernel.goals import Unknown
+from verify.kernel.reading import text
+from verify.kernel.terms import ONE, Expr, num, substitute
 
 _ONE, _HALF = (Real.of(x).bracket() for x in (1, Fraction(1, 2)))
 

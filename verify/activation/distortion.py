@@ -19,10 +19,10 @@ from verify.activation.proving import attempt, undecided
 from verify.activation.shape import Shape
 from verify.activation.slopes import Slopes
 from verify.evidence import Bracket, Certificate, Verdict
-from verify.formula.calculus import derivative
-from verify.formula.domain import Range
-from verify.formula.printing import text
-from verify.formula.tree import Expr, num, var
+from verify.kernel.calculus import derivative
+from verify.kernel.ranges import Range
+from verify.kernel.reading import text
+from verify.kernel.terms import Expr, num, var
 
 SIDES = {"lower": -1, "upper": 1}
 

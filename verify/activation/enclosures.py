@@ -14,10 +14,10 @@ from verify.activation.pair import Pair
 from verify.activation.reals import ORIGIN, Real
 from verify.errors import InputError
 from verify.evidence import Bracket
-from verify.formula.expand import expand
-from verify.formula.parse import parse_expression
-from verify.inequality.kernel.goals import Unknown
-from verify.inequality.kernel.points import NotDefined, value_at
+from verify.kernel.definitions import expand
+from verify.kernel.goals import Unknown
+from verify.kernel.points import NotDefined, value_at
+from verify.syntax.parse import parse_expression
 
 Number = int | float | Fraction | Decimal | str
 SECONDS = 120.0

@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from verify.activation.answers import Pointwise
+from verify.approximate import Array
 from verify.evidence import Plot, Series
-from verify.formula.approximate import Array
 
 _POINTS = 161
 

@@ -15,8 +15,8 @@ from verify.activation.enclosures import exactly
 from verify.activation.pair import Pair
 from verify.activation.reals import Function
 from verify.activation.table import Arc, GrowingTable, Indices, Place, Table, doubled
+from verify.approximate import Array
 from verify.errors import InputError
-from verify.formula.approximate import Array
 
 Mask = NDArray[np.bool_]
 

@@ -13,8 +13,8 @@ from verify.activation.pair import Pair
 from verify.activation.pieces import Piece
 from verify.activation.reals import Function, Real
 from verify.evidence import Verdict
-from verify.formula.domain import Range
-from verify.formula.tree import Expr
+from verify.kernel.ranges import Range
+from verify.kernel.terms import Expr
 
 QUICK_SECONDS = 20.0
 PATIENT_SECONDS = 4.0

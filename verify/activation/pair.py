@@ -32,11 +32,11 @@ from verify.activation.reals import (
 from verify.activation.tails import Tail
 from verify.activation.zeros import preimages, rational_integral
 from verify.evidence import Bracket
-from verify.formula.interval import Interval
-from verify.formula.rigorous import precision
-from verify.formula.tree import Expr
-from verify.inequality.kernel.goals import Unknown
-from verify.inequality.kernel.points import NotDefined, sign_at
+from verify.kernel.arithmetic.interval import Interval
+from verify.kernel.arithmetic.rigorous import precision
+from verify.kernel.goals import Unknown
+from verify.kernel.points import NotDefined, sign_at
+from verify.kernel.terms import Expr
 
 _FAR = 64
 _STEPS = 1200

@@ -11,16 +11,17 @@ from itertools import pairwise
 
 from verify.activation.reals import ABOVE_ALL, BELOW_ALL, PRECISIONS, Real, T, between, inner_box
 from verify.activation.zeros import vanishes, zeros
-from verify.formula.calculus import derivative
-from verify.formula.domain import Span
-from verify.formula.evaluate import NoValue
-from verify.formula.expand import expand
-from verify.formula.rigorous import precision, taylor_coefficients
-from verify.formula.tree import COMPARISONS, FALSE, TRUE, ZERO, Expr, call, holds, replace, substitute, walk
-from verify.inequality.kernel.goals import Box, Unknown
-from verify.inequality.kernel.limits import limit
-from verify.inequality.kernel.points import NotDefined
-from verify.inequality.kernel.smoothness import KINKS, operations
+from verify.approximate import NATIVE
+from verify.kernel.arithmetic.evaluate import NoValue
+from verify.kernel.arithmetic.rigorous import precision, taylor_coefficients
+from verify.kernel.calculus import derivative
+from verify.kernel.definitions import expand
+from verify.kernel.goals import Box, Unknown
+from verify.kernel.limits import limit
+from verify.kernel.points import NotDefined
+from verify.kernel.ranges import Span
+from verify.kernel.smoothness import KINKS, operations
+from verify.kernel.terms import COMPARISONS, FALSE, TRUE, ZERO, Expr, call, holds, replace, substitute, walk
 
 MAX_PIECES = 400
 
@@ -100,7 +101,7 @@ def cut(formula: Expr, lo: Real = BELOW_ALL, hi: Real = ABOVE_ALL) -> tuple[Piec
 
 def with_branches_shown(formula: Expr) -> Expr:
     """The formula with relu, clip and their like written out, and with its smooth functions left as they are."""
-    named = expand(formula, keep_ufuncs=True)
+    named = expand(formula, NATIVE)
     return replace(named, {part: expand(part) for part in walk(named) if part.op in ("sign", "cbrt")})
 
 

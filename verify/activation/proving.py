@@ -6,11 +6,11 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from verify.errors import InputError
 from verify.evidence import Verdict
-from verify.formula.domain import Range
-from verify.formula.tree import Expr
-from verify.inequality.budget import DEFAULT_STEPS
-from verify.inequality.decide import decide
-from verify.inequality.statement import Inequality
+from verify.kernel.budget import DEFAULT_STEPS
+from verify.kernel.ranges import Range
+from verify.kernel.terms import Expr
+from verify.prover.decide import decide
+from verify.prover.statement import Inequality
 
 STEPS = DEFAULT_STEPS // 2
 

@@ -9,12 +9,13 @@ from itertools import pairwise
 from flint import acb, arb, ctx
 
 from verify.activation.reals import over
-from verify.formula.evaluate import Arithmetic, NoValue, evaluate
-from verify.formula.expand import definition, expand
-from verify.formula.interval import Interval, ball
-from verify.formula.primitives import FUNCTIONS
-from verify.formula.tree import Expr
-from verify.inequality.kernel.smoothness import has_branches
+from verify.approximate import NATIVE
+from verify.kernel.arithmetic.evaluate import Arithmetic, NoValue, evaluate
+from verify.kernel.arithmetic.interval import Interval, ball
+from verify.kernel.definitions import DEFINITIONS, definition, expand
+from verify.kernel.functions import FUNCTIONS
+from verify.kernel.smoothness import has_branches
+from verify.kernel.terms import Expr
 
 _EVALUATIONS = 60
 """For each bit of precision, in one stretch."""
@@ -25,7 +26,7 @@ _NATIVE = ("tanh", "asinh", "erf")  # On a wide ball, Arb's own are much sharper
 class _Analytic(Arithmetic[acb]):
     """A value is returned only if the formula continues analytically over the whole complex ball."""
 
-    has_ufuncs = True
+    native = NATIVE
 
     def number(self, value: Fraction) -> acb:
         return acb(ball(value))
@@ -51,9 +52,9 @@ class _Analytic(Arithmetic[acb]):
         if function == "logaddexp":
             low, high = sorted(args, key=lambda w: w.real.mid())
             return high + self.apply("log", 1 + (low - high).exp())
-        if FUNCTIONS[function].definition is None or function in _NATIVE:
+        if function in FUNCTIONS or function in _NATIVE:
             return getattr(z, function)()
-        return evaluate(definition(function), dict(zip(FUNCTIONS[function].parameters, args, strict=True)), self)
+        return evaluate(definition(function), dict(zip(DEFINITIONS[function].parameters, args, strict=True)), self)
 
     def compare(self, comparison: str, left: acb, right: acb) -> bool:
         gap = (right - left).real

@@ -6,12 +6,13 @@ from collections.abc import Collection
 
 from verify.activation.reals import ABOVE_ALL, BELOW_ALL, Real, T
 from verify.errors import InputError
-from verify.formula.domain import Range, parse_range, parse_ranges
-from verify.formula.expand import expand
-from verify.formula.parse import parse_function
-from verify.formula.tree import Expr, substitute
-from verify.inequality.kernel.goals import Unknown
-from verify.inequality.kernel.points import NotDefined, value_at
+from verify.kernel.definitions import expand
+from verify.kernel.goals import Unknown
+from verify.kernel.points import NotDefined, value_at
+from verify.kernel.ranges import Range
+from verify.kernel.terms import Expr, substitute
+from verify.syntax.parse import parse_function
+from verify.syntax.ranges import parse_range, parse_ranges
 
 _USUAL = ("t", "x", "z", "r")
 _OTHER_NAMES = {"probit": "normal_cdf"}  # Strictly the name of its link, but it is used for both.
@@ -24,7 +25,7 @@ def read(source: object, parameters: Collection[str] = ()) -> Expr:
     if isinstance(source, str):
         formula, argument = parse_function(_OTHER_NAMES.get(source.strip().lower(), source), parameters)
     elif hasattr(source, "free_symbols"):
-        from verify.formula.symbolic import from_sympy
+        from verify.syntax.symbolic import from_sympy
 
         formula, argument = from_sympy(source), None
     else:

@@ -12,16 +12,16 @@ from typing import NamedTuple
 from flint import arb, ctx
 
 from verify.evidence import Bracket
-from verify.formula.domain import Range, Span
-from verify.formula.evaluate import NoValue, evaluate
-from verify.formula.interval import WHOLE_LINE, Interval, ball, fraction
-from verify.formula.printing import text
-from verify.formula.rigorous import BALLS, INTERVALS_WHERE_DEFINED, precision
-from verify.formula.tree import ZERO, Expr, Operand, as_expr, substitute, var
-from verify.inequality.explain import tidy
-from verify.inequality.kernel.algebra import factored
-from verify.inequality.kernel.goals import Box, Unknown
-from verify.inequality.kernel.points import NO_VARIABLES, sign_at, value_at
+from verify.kernel.algebra.normal_form import factored
+from verify.kernel.arithmetic.evaluate import NoValue, evaluate
+from verify.kernel.arithmetic.interval import WHOLE_LINE, Interval, ball, fraction
+from verify.kernel.arithmetic.rigorous import BALLS, INTERVALS_WHERE_DEFINED, precision
+from verify.kernel.goals import Box, Unknown
+from verify.kernel.points import NO_VARIABLES, sign_at, value_at
+from verify.kernel.ranges import Range, Span
+from verify.kernel.reading import text
+from verify.kernel.terms import ZERO, Expr, Operand, as_expr, substitute, var
+from verify.prover.explain.pointwise import tidy
 
 T = var("t")
 BITS = 112

@@ -12,14 +12,14 @@ from verify.activation.pieces import Piece, cut, value_at, with_branches_shown
 from verify.activation.proving import STEPS
 from verify.activation.reals import ABOVE_ALL, BELOW_ALL, Real
 from verify.evidence import Verdict
-from verify.formula.domain import Range
-from verify.formula.expand import expand
-from verify.formula.tree import ZERO, Expr, deep_recursion, mul
-from verify.inequality.decide import decide
-from verify.inequality.kernel.goals import Unknown
-from verify.inequality.kernel.smoothness import is_continuous
-from verify.inequality.statement import Inequality
-from verify.inequality.wellposed import Undefined
+from verify.kernel.definitions import expand
+from verify.kernel.goals import Unknown
+from verify.kernel.ranges import Range
+from verify.kernel.smoothness import is_continuous
+from verify.kernel.terms import ZERO, Expr, deep_recursion, mul
+from verify.prover.decide import decide
+from verify.prover.statement import Inequality
+from verify.prover.wellposed import Undefined
 
 
 class Joint(NamedTuple):

@@ -15,13 +15,13 @@ from verify.activation.reals import PRECISIONS, Real, beside, between, infinite_
 from verify.activation.shape import Shape
 from verify.errors import InputError
 from verify.evidence import Bracket, Certificate, Verdict
-from verify.formula.domain import Range
-from verify.formula.interval import ball
-from verify.formula.rigorous import precision
-from verify.formula.tree import COMPARISONS, Expr, call, walk
-from verify.inequality.extremum import extremum
-from verify.inequality.kernel.goals import Unknown
-from verify.inequality.kernel.smoothness import KINKS
+from verify.kernel.arithmetic.interval import ball
+from verify.kernel.arithmetic.rigorous import precision
+from verify.kernel.goals import Unknown
+from verify.kernel.ranges import Range
+from verify.kernel.smoothness import KINKS
+from verify.kernel.terms import COMPARISONS, Expr, call, walk
+from verify.prover.extrema.extremum import extremum
 
 _SAMPLES = [0.0, *[way * 1.5**k for k in range(-6, 12) for way in (-1, 1)]]
 

@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from verify.activation.cells import Cell
 from verify.activation.reals import Real
-from verify.formula.approximate import Array
-from verify.formula.rigorous import precision
+from verify.approximate import Array
+from verify.kernel.arithmetic.rigorous import precision
 
 Indices = NDArray[np.intp]
 MAX_CELLS = 4000

@@ -12,11 +12,11 @@ from flint import arb
 from verify.activation.pieces import Piece
 from verify.activation.proving import attempt
 from verify.activation.reals import BITS, PRECISIONS, Real, T, accurately, between, on_balls
-from verify.formula.domain import Range
-from verify.formula.interval import INFINITY, Interval, ball
-from verify.formula.rigorous import precision
-from verify.formula.tree import Expr, call, num, substitute
-from verify.inequality.kernel.goals import Unknown
+from verify.kernel.arithmetic.interval import INFINITY, Interval, ball
+from verify.kernel.arithmetic.rigorous import precision
+from verify.kernel.goals import Unknown
+from verify.kernel.ranges import Range
+from verify.kernel.terms import Expr, call, num, substitute
 
 _DOUBLINGS = 700
 _POWERS = (Fraction(2), Fraction(5, 4))

@@ -11,11 +11,11 @@ from verify.activation.pieces import value_at
 from verify.activation.proving import attempt
 from verify.activation.reals import PRECISIONS, Real, accurately, ball_bracket
 from verify.evidence import Bracket, Verdict
-from verify.formula.interval import fraction
-from verify.formula.printing import rational_text
-from verify.formula.rigorous import precision
-from verify.formula.tree import Expr, call, num, substitute
-from verify.inequality.kernel.points import NotDefined, sign_at
+from verify.kernel.arithmetic.interval import fraction
+from verify.kernel.arithmetic.rigorous import precision
+from verify.kernel.points import NotDefined, sign_at
+from verify.kernel.reading import rational_text
+from verify.kernel.terms import Expr, call, num, substitute
 
 Sides = Callable[[Expr, Expr, Fraction], tuple[Expr, Expr]]
 """From a(t₁), a(t₂) and t₂ − t₁, the two sides of a claim left ≤ right."""

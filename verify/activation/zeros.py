@@ -26,14 +26,14 @@ from verify.activation.reals import (
     over,
     proof_range,
 )
-from verify.formula.calculus import derivative
-from verify.formula.interval import Interval, ball, fraction
-from verify.formula.rigorous import precision
-from verify.formula.tree import HALF, PI, ZERO, Expr, add, call, mul, num, walk
-from verify.inequality.certificate import read_rational
-from verify.inequality.kernel.algebra import is_zero
-from verify.inequality.kernel.goals import Unknown
-from verify.inequality.kernel.points import NotDefined, sign_at
+from verify.kernel.algebra.normal_form import is_zero
+from verify.kernel.arithmetic.interval import Interval, ball, fraction
+from verify.kernel.arithmetic.rigorous import precision
+from verify.kernel.calculus import derivative
+from verify.kernel.goals import Unknown
+from verify.kernel.points import NotDefined, sign_at
+from verify.kernel.terms import HALF, PI, ZERO, Expr, add, call, mul, num, walk
+from verify.prover.certificate import read_rational
 
 _MAX_DEGREE = 64
 _MAX_ZEROS = 24

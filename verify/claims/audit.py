@@ -11,7 +11,7 @@ import msgspec
 from verify.claims import pointwise
 from verify.errors import CertificateRejected, InputError
 from verify.evidence import Verdict
-from verify.inequality import replay
+from verify.prover import replay
 from verify.report import certificates, files
 from verify.report.certificates import Holder
 from verify.report.inequality import Replayed, ReplayReport

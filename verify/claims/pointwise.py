@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from msgspec.structs import replace
 
 from verify.evidence import Plot, Verdict
-from verify.inequality import Inequality, falsify, prove
+from verify.prover import Inequality, falsify, prove
 from verify.results import Typed
 
 

@@ -95,7 +95,7 @@ def _checked(claim: Claim, seed: int) -> Verdict:
 
 
 def _replayed(certificate: Certificate) -> Status:
-    from verify.inequality import replay
+    from verify.prover import replay
 
     return replay(certificate).status
 

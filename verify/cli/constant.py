@@ -20,10 +20,10 @@ def constant(
     as_json: AsJson = False,
 ) -> Exit:
     """Find a best constant, as a certified bracket."""
-    from verify import inequality
+    from verify import prover
 
     budget = {"steps": steps} if steps else {}
-    found = inequality.constant(sup=sup, inf=inf, on=on or (), given=given or (), seconds=seconds, **budget)
+    found = prover.constant(sup=sup, inf=inf, on=on or (), given=given or (), seconds=seconds, **budget)
     report = ConstantReport(
         kind=found.kind,
         value=found.value,

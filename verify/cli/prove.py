@@ -23,13 +23,13 @@ def prove(
     as_json: AsJson = False,
 ) -> Exit:
     """Prove an inequality, or refute it with an exact point."""
-    from verify import inequality
-    from verify.inequality.budget import DEFAULT_STEPS
+    from verify import prover
+    from verify.kernel.budget import DEFAULT_STEPS
 
     if certificate is not None:
         files.require_writable(certificate.parent)
-    statement = inequality.Inequality(claim, on=on or (), given=given or ())
-    verdict = inequality.prove(statement, seconds=seconds, seed=seed, steps=steps or DEFAULT_STEPS)
+    statement = prover.Inequality(claim, on=on or (), given=given or ())
+    verdict = prover.prove(statement, seconds=seconds, seed=seed, steps=steps or DEFAULT_STEPS)
     report = ProveReport(
         verdict=verdict.status,
         witness=verdict.witness,

@@ -12,7 +12,7 @@ from flint import arb
 from verify.activation.closed.balls import Term, Values, ball_of
 from verify.activation.closed.symbols import Dilogarithm
 from verify.activation.forms import ClosedForm
-from verify.formula.printing import LATEX_RELATIONS
+from verify.syntax.typeset import LATEX_RELATIONS
 
 Printer = Callable[[Term], str]
 OTHERWISE = r"\text{otherwise}"

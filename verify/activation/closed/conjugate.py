@@ -16,10 +16,10 @@ from verify.activation.closed.symbols import ArctangentIntegral, Dilogarithm, P,
 from verify.activation.closed.tidy import shorter
 from verify.activation.reals import inner_box
 from verify.errors import InputError
-from verify.formula.expand import expand
-from verify.formula.symbolic import from_sympy, to_sympy
-from verify.formula.tree import Expr
-from verify.inequality.kernel.limits import limit
+from verify.kernel.definitions import expand
+from verify.kernel.limits import limit
+from verify.kernel.terms import Expr
+from verify.syntax.symbolic import from_sympy, to_sympy
 
 _MAX_ROWS = 16
 

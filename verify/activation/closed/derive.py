@@ -26,13 +26,13 @@ from verify.activation.pieces import Piece
 from verify.activation.reals import ABOVE_ALL, BELOW_ALL, ORIGIN, Function, Real
 from verify.activation.zeros import vanishes
 from verify.errors import InputError
-from verify.formula.domain import Span
-from verify.formula.expand import expand
-from verify.formula.interval import ball
-from verify.formula.rigorous import precision
-from verify.formula.symbolic import from_sympy, to_sympy
-from verify.formula.tree import Expr, deep_recursion
-from verify.inequality.kernel.goals import Box
+from verify.kernel.arithmetic.interval import ball
+from verify.kernel.arithmetic.rigorous import precision
+from verify.kernel.definitions import expand
+from verify.kernel.goals import Box
+from verify.kernel.ranges import Span
+from verify.kernel.terms import Expr, deep_recursion
+from verify.syntax.symbolic import from_sympy, to_sympy
 
 _BITS = 512
 

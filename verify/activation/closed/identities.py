@@ -17,8 +17,8 @@ from verify.activation.forms import Member
 from verify.activation.pieces import Piece
 from verify.activation.reals import ORIGIN, Real, between, on_balls
 from verify.evidence import Verdict
-from verify.formula.interval import ball
-from verify.inequality.kernel.goals import Box, Unknown
+from verify.kernel.arithmetic.interval import ball
+from verify.kernel.goals import Box, Unknown
 
 _SHARES = [Fraction(k, 1009) for k in (439, 811, 173, 3, 1006, 601, 307)]
 _DISTANCES = [Fraction(k, 101) for k in (71, 233, 7, 467, 131, 907, 2003)]

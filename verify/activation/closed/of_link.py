@@ -20,8 +20,8 @@ from verify.activation.forms import Forms
 from verify.activation.links.pair import LinkPair
 from verify.activation.reals import Real
 from verify.evidence import Bracket, Verdict
-from verify.formula.rigorous import precision
-from verify.formula.symbolic import to_sympy
+from verify.kernel.arithmetic.rigorous import precision
+from verify.syntax.symbolic import to_sympy
 
 
 def _term(x: Real) -> Term:

@@ -15,9 +15,9 @@ from verify.activation.closed.symbols import P, R, T, Y
 from verify.activation.proving import attempt, proved_by
 from verify.errors import InputError
 from verify.evidence import Verdict
-from verify.formula.domain import Range
-from verify.formula.symbolic import from_sympy
-from verify.formula.tree import Expr
+from verify.kernel.ranges import Range
+from verify.kernel.terms import Expr
+from verify.syntax.symbolic import from_sympy
 
 Identity = tuple[Term, Term, Mapping[Term, tuple[Term, Term]]]
 """Two sides, and the open interval of each of their variables."""

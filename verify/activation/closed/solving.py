@@ -12,9 +12,9 @@ from verify.activation.closed.balls import Term
 from verify.activation.closed.inverse import solutions
 from verify.activation.closed.symbols import R, T
 from verify.errors import InputError
-from verify.formula.domain import Range
-from verify.formula.symbolic import from_sympy, to_sympy
-from verify.formula.tree import Expr
+from verify.kernel.ranges import Range
+from verify.kernel.terms import Expr
+from verify.syntax.symbolic import from_sympy, to_sympy
 
 FAILURES = (NotImplementedError, ValueError, TypeError, ArithmeticError, sympy.polys.BasePolynomialError)
 """The ways in which SymPy gives up."""

@@ -18,14 +18,14 @@ from verify.activation.proving import attempt, undecided
 from verify.activation.reals import ABOVE_ALL, ORIGIN, PRECISIONS, Real, proof_range
 from verify.activation.slopes import slope_claim
 from verify.evidence import Bracket, Certificate, Verdict
-from verify.formula.calculus import derivative
-from verify.formula.evaluate import evaluate
-from verify.formula.interval import Interval
-from verify.formula.printing import text
-from verify.formula.rigorous import INTERVALS_WHERE_DEFINED, precision
-from verify.formula.tree import HALF, ONE, ZERO, Expr, call, num, substitute
-from verify.inequality.kernel.goals import Unknown
-from verify.inequality.kernel.points import NotDefined
+from verify.kernel.arithmetic.evaluate import evaluate
+from verify.kernel.arithmetic.interval import Interval
+from verify.kernel.arithmetic.rigorous import INTERVALS_WHERE_DEFINED, precision
+from verify.kernel.calculus import derivative
+from verify.kernel.goals import Unknown
+from verify.kernel.points import NotDefined
+from verify.kernel.reading import text
+from verify.kernel.terms import HALF, ONE, ZERO, Expr, call, num, substitute
 
 
 class Slope(NamedTuple):

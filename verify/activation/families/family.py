@@ -17,10 +17,11 @@ from verify.activation.reading import read, read_scores
 from verify.activation.reals import Real
 from verify.errors import InputError
 from verify.evidence import Verdict
-from verify.formula.domain import Range, Ranges, parse_ranges
-from verify.formula.expand import expand
-from verify.formula.printing import text
-from verify.formula.tree import substitute
+from verify.kernel.definitions import expand
+from verify.kernel.ranges import Range
+from verify.kernel.reading import text
+from verify.kernel.terms import substitute
+from verify.syntax.ranges import Ranges, parse_ranges
 
 _RESERVED = ("t", "r", "y", "p")
 

@@ -14,14 +14,14 @@ from verify.activation.pieces import Piece, split, with_branches_shown
 from verify.activation.proving import attempt
 from verify.activation.reals import Real, proof_range
 from verify.evidence import Verdict
-from verify.formula.domain import Range, Span
-from verify.formula.expand import expand
-from verify.formula.tree import ZERO, Expr, substitute, var
-from verify.inequality.explain import tidy
-from verify.inequality.kernel.algebra import is_zero
-from verify.inequality.kernel.goals import Box, Unknown
-from verify.inequality.kernel.limits import limit
-from verify.inequality.kernel.points import NotDefined, value_at
+from verify.kernel.algebra.normal_form import is_zero
+from verify.kernel.definitions import expand
+from verify.kernel.goals import Box, Unknown
+from verify.kernel.limits import limit
+from verify.kernel.points import NotDefined, value_at
+from verify.kernel.ranges import Range, Span
+from verify.kernel.terms import ZERO, Expr, substitute, var
+from verify.prover.explain.pointwise import tidy
 
 Values = Mapping[str, Fraction]
 Parameters = Mapping[str, Range]

@@ -15,8 +15,8 @@ from verify.activation.pieces import Piece, cut
 from verify.activation.reals import ABOVE_ALL, BELOW_ALL, Real
 from verify.activation.shape import definedness
 from verify.evidence import Verdict
-from verify.formula.domain import Range
-from verify.formula.tree import Expr, deep_recursion, substitute
+from verify.kernel.ranges import Range
+from verify.kernel.terms import Expr, deep_recursion, substitute
 
 
 def findings(formula: Expr, parameters: Parameters, scores: tuple[Real, Real] | None) -> Findings:

@@ -12,8 +12,8 @@ from verify.activation.catalogue import NAMED_LINKS
 from verify.activation.forms import by_name
 from verify.activation.links.implicit import Implicit
 from verify.activation.reading import read
-from verify.formula.domain import Range
-from verify.formula.tree import Expr
+from verify.kernel.ranges import Range
+from verify.kernel.terms import Expr
 
 _USUAL_LETTERS = ("r", "p", "mu", "y", "x", "t")
 

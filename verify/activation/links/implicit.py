@@ -21,8 +21,8 @@ from verify.activation.shape import Shape
 from verify.activation.slopes import Bound, Slopes, slope_claim, slopes_of
 from verify.activation.witnesses import decimal_text
 from verify.evidence import Verdict
-from verify.formula.printing import text
-from verify.formula.tree import ONE, substitute, var
+from verify.kernel.reading import text
+from verify.kernel.terms import ONE, substitute, var
 
 
 class Implicit(Pointwise):

@@ -17,12 +17,12 @@ from verify.activation.shape import Shape, shape_between
 from verify.activation.zeros import in_order, preimages
 from verify.errors import InputError
 from verify.evidence import Verdict
-from verify.formula.domain import Range
-from verify.formula.expand import expand
-from verify.formula.tree import HALF, PI, ZERO, Expr, call, mul, substitute, walk
-from verify.inequality.kernel.goals import Unknown
-from verify.inequality.kernel.points import NotDefined, value_at
-from verify.inequality.kernel.smoothness import has_branches
+from verify.kernel.definitions import expand
+from verify.kernel.goals import Unknown
+from verify.kernel.points import NotDefined, value_at
+from verify.kernel.ranges import Range
+from verify.kernel.smoothness import has_branches
+from verify.kernel.terms import HALF, PI, ZERO, Expr, call, mul, substitute, walk
 
 _ANCHORS = [Fraction(k, 1009) for k in (523, 1531, 101, 977, -499)]
 

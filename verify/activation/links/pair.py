@@ -23,9 +23,9 @@ from verify.activation.reals import (
 )
 from verify.activation.shape import Shape
 from verify.evidence import Bracket
-from verify.formula.interval import ball
-from verify.formula.tree import Expr
-from verify.inequality.kernel.goals import Unknown
+from verify.kernel.arithmetic.interval import ball
+from verify.kernel.goals import Unknown
+from verify.kernel.terms import Expr
 
 
 class LinkPair(Pair):

@@ -1,0 +1,190 @@
+"""For each rule, forged uses that break one side condition each.
+
+A forgery is caught if the kernel declines the step, or if one of the premises that it asks for is demonstrably false.
+"""
+
+from fractions import Fraction
+from typing import get_args
+
+import pytest
+
+from verify import CertificateRejected, Inequality
+from verify.kernel import rules as r
+from verify.kernel.algebra.normal_form import is_zero
+from verify.kernel.check import Lemma, check_proof
+from verify.kernel.definitions import expand
+from verify.kernel.goals import Box, Unknown
+from verify.kernel.limits import limit
+from verify.kernel.points import NotDefined, sign_at
+from verify.kernel.ranges import Span
+from verify.kernel.terms import node, var
+from verify.prover.refute.anchors import Anchors
+from verify.prover.refute.descent import Hunt
+from verify.prover.statement import goals_of
+from verify.syntax.parse import parse_condition, parse_expression
+
+UNIT, POSITIVE = Span(Fraction(0), Fraction(1)), Span(Fraction(0))
+
+
+def f(typed):
+    return expand(parse_expression(str(typed)))
+
+
+def goal(claim, on):
+    (only,) = goals_of(Inequality(claim, on))
+    return only
+
+
+def combine(*products, weight=1):
+    return r.Combine(tuple(tuple((f(x), n) for x, n in product) for product in products), f(weight))
+
+
+def rolle(*chain, ends=(), zeros=(), strict_ends=False):
+    links = tuple((f(link[0]), f(link[1])) if isinstance(link, tuple) else (f(1), f(link)) for link in chain)
+    return r.Rolle("x", tuple((s, f(v)) for s, v in ends), tuple((f(at), m) for at, m in zeros), links, strict_ends)
+
+
+def rays(**centre):
+    return r.Rays(tuple((name, f(at)) for name, at in centre.items()))
+
+
+FORGERIES = {
+    "the lower end fails": ("x > 0", "x in [0,1]", r.Faces("x")),
+    "the upper end is undefined": ("1/(1 - x) >= 0", "x in (0,1]", r.Faces("x")),
+    "the interior fails": ("x*(x - 1) >= 0", "x in [0,1]", r.Faces("x")),
+    "no such variable": ("x > 0", "x in [0,1]", r.Faces("y")),
+    "strictness is lost at the boundary": ("x > 0", "x in [0,1]", r.Closure()),
+    "a jump at the boundary": ("(1 if x > 0 else -1) >= 0", "x in [0,1]", r.Closure()),
+    "undefined at the boundary": ("1/x >= 0", "x in [0,1]", r.Closure()),
+    "a closed end is dropped": ("x > 0", "x in [0,1]", r.Split("x", f("1/2"))),
+    "a zero on the seam": ("x^2 > 0", "x in R", r.Split("x", f(0))),
+    "a pole on the seam": ("1/x^2 >= 0", "x in R", r.Split("x", f(0))),
+    "a dip on the seam": ("(-1 if x == 0 else 1) >= 0", "x in R", r.Split("x", f(0))),
+    "the place is outside": ("x >= 1", "x in (0,1)", r.Split("x", f("sqrt(2)"), "s")),
+    "the place moves with the variable": ("x >= 1/2", "x in (0,1)", r.Split("x", f("x"), "s")),
+    "the place is undefined": ("x*y >= 1", "x, y in R", r.Split("x", f("1/y"), "s")),
+    "the new variable is taken": ("(x - y)^2 <= y^2", "x, y in R", r.Split("x", f("y"), "y")),
+    "not onto": ("x >= 0", "x in R", r.Substitute("x", f("exp(s)"), "s", Span())),
+    "short of one end": ("x <= 1/2", "x in (0,1)", r.Substitute("x", f("s/2"), "s", UNIT)),
+    "a pole skips values": ("x^2 >= 1", "x in R", r.Substitute("x", f("s + 1/s"), "s", Span())),
+    "a jump skips values": ("x^2 >= 1", "x in R", r.Substitute("x", f("s + sign(s)"), "s", Span())),
+    "a closed end is not reached": ("x > 0", "x >= 0", r.Substitute("x", f("s"), "s", POSITIVE)),
+    "the parameter is taken": ("x >= y", "x, y > 0", r.Substitute("x", f("y"), "y", POSITIVE)),
+    "the sign changes": ("x >= abs(x)", "x in R", r.Case(f("abs(x)"), 1)),
+    "the switch is not 0": ("abs(x) <= 0", "x > 0", r.Case(f("abs(x)"), 0)),
+    "a tie takes the other branch": ("(1 if x^2 > 0 else -1) >= 0", "x in R", r.Case(parse_condition("x^2 > 0"), 1)),
+    "the dropped branch is undefined": ("max(2, -1/x^2) >= 0", "x in R", r.Case(f("max(2, -1/x^2)"), -1)),
+    "0 to a power that is not positive": ("(x - x)^x >= 0", "x in R", r.Case(f("(x - x)^x"), 0)),
+    "0·log 0 over 0": ("(x - x)*log((x - x)/y) >= 0", "x, y in R", r.Case(f("(x - x)*log((x - x)/y)"), 0)),
+    "no such sign": ("abs(x) >= 2*x", "x > 0", r.Case(f("abs(x)"), 2)),
+    "a part without branches": ("-exp(x) >= 0", "x in R", r.Case(f("exp(x)"), 0)),
+    "a case from elsewhere": ("x >= 0", "x in R", r.Case(f("abs(1 + x^2)"), 1)),
+    "branches from elsewhere": ("x >= 0", "x in R", r.Branches(f("abs(x*log(x))"), (f(1), f(1)))),
+    "one branch fails": ("min(x, 1) >= 0", "x in R", r.Branches(f("min(x, 1)"))),
+    "a negative multiplier": ("abs(x) <= 0", "x in R", r.Branches(f("abs(x)"), (f(-1), f(-1)))),
+    "the condition is undefined": ("(1 if 1/x > 0 else 2) > 0", "x in R", r.Branches(parse_condition("1/x > 0"))),
+    "a multiplier off the equation": (
+        "(1 if x == 0 else -x^2) >= 0",
+        "x in R",
+        r.Branches(parse_condition("x == 0"), (f(0), f("x"))),
+    ),
+    "the factors change sign": ("x*(1 + x^2) >= 0", "x in R", r.Signs()),
+    "a square is not positive": ("x^2 > 0", "x in R", r.Signs()),
+    "the sign hides a pole": ("x/x >= 0", "x in (-1,2)", r.Signs()),
+    "a wrong identity": ("x^2 >= 1", "x in R", combine([("x", 2)])),
+    "an odd power": ("x^3 >= 0", "x in R", combine([("x", 3)])),
+    "a square gives no strictness": ("x^2 > 0", "x in R", combine([("x", 2)])),
+    "a cancelled pole": ("x/x >= 0", "x in R", combine([(1, 1)])),
+    "an undefined square": ("x >= 0", "x in R", combine([("sqrt(x)", 2)])),
+    "a negative weight": ("-x^2 >= 0", "x in R", combine([("x", 2)], weight=-1)),
+    "a weight that is 0": ("x >= 0", "x in R", combine([(0, 1)], weight="x - x")),
+    "a divisor with a zero": ("x^2 > 0", "x in R", combine([("x^4", 1), ("x", -2)])),
+    "an empty sum": ("x - x > 0", "x in R", combine()),
+    "a closed box": ("x > 0", "x >= 0", combine([("x", 1)])),
+    "a forged 0·log 0": ("log(x) >= 0", "x > 0", r.Combine((((node("xlog", (f(1), f("x"), f(1))), 1),),))),
+    "a wrong difference": ("x >= 1", "x > 0", r.Compare(f("x + 1"), f(1), 2)),
+    "squaring a negative side": ("-2 >= x", "x in (0,1)", r.Compare(f(-2), f("x"), 2)),
+    "logarithms of negative sides": ("-2*x >= -x", "x > 0", r.Compare(f("-2*x"), f("-x"), "log")),
+    "a decreasing power": ("x >= 2*x", "x > 0", r.Compare(f("x"), f("2*x"), -1)),
+    "the power 0": ("x >= 2*x", "x > 0", r.Compare(f("x"), f("2*x"), 0)),
+    "a wrong limit": ("x >= 1", "x > 0", rolle(1, ends=[(-1, 0)])),
+    "a limit of −∞": ("log(x) >= 0", "x > 0", rolle("1/x", ends=[(-1, 1)])),
+    "a negative limit": ("x >= 1", "x > 0", rolle(1, ends=[(-1, -1)])),
+    "the wrong end": ("x >= 1/2", "x in (0,1)", rolle(1, ends=[(1, "1/2")])),
+    "one end twice": ("x^2 >= x", "x > 0", rolle("2*x - 1", 2, ends=[(-1, 0), (-1, 0)])),
+    "a wrong derivative": ("-x >= 0", "x > 0", rolle(1, ends=[(-1, 0)])),
+    "a negative weight in the chain": ("-x >= 0", "x > 0", rolle((-1, 1), ends=[(-1, 0)])),
+    "a pole on the way": ("1/(1 - x) >= 0", "x > 0", rolle("1/(1 - x)^2", ends=[(-1, 1)])),
+    "a zero of odd order": ("x >= 0", "x in R", rolle(1, zeros=[(0, 1)])),
+    "a zero that is not double": ("x^2 + x >= 0", "x in R", rolle("2*x + 1", 2, zeros=[(0, 2)])),
+    "a zero outside the span": ("x^3 - 3*x^2 >= 0", "x > 1", rolle("3*x^2 - 6*x", "6*x - 6", zeros=[(0, 2)])),
+    "one zero twice": ("x^4 - x^2 >= 0", "x in R", rolle("4*x^3 - 2*x", "12*x^2 - 2", "24*x", 24, zeros=[(0, 2)] * 2)),
+    "too many derivatives": (
+        "x^4 - x^2 >= 0",
+        "x in R",
+        rolle("4*x^3 - 2*x", "12*x^2 - 2", "24*x", 24, zeros=[(0, 2)]),
+    ),
+    "a zero that moves": ("x - x - 1 >= 0", "x in R", rolle(0, 0, zeros=[("x", 2)])),
+    "strict beside a zero": ("x^2 > 0", "x in R", rolle("2*x", 2, zeros=[(0, 2)])),
+    "strict from a flat derivative": ("x - x > 0", "x > 0", rolle(0, ends=[(-1, 0)])),
+    "strict from an end at 0": ("x - x > 0", "x > 0", rolle(0, ends=[(-1, 0)], strict_ends=True)),
+    "not 0 at the centre": ("x^2 + y^2 >= 1", "x, y in R", rays(x=0, y=0)),
+    "not stationary": ("x^2 + y >= 0", "x, y in R", rays(x=0, y=0)),
+    "a saddle": ("x^2 + 3*x*y + y^2 >= 0", "x, y in R", rays(x=0, y=0)),
+    "a centre outside": ("x^3 - 3*x^2 >= 0", "x > 1", rays(x=0)),
+    "strict at the centre": ("x^2 > 0", "x in R", rays(x=0)),
+    "a narrow dip": ("(x^2 - 2)^2 + (y - x)^2 >= 1e-30", "x, y in R", r.Polynomial()),
+    "a negative corner": ("x*y >= 1e-30*(1 - x)", "x, y in (0,1)", r.Polynomial()),
+    "a touching zero": ("(x - y)^2 > 0", "x, y in R", r.Polynomial()),
+    "a negative denominator": ("1/x >= 0", "x < 0", r.Polynomial()),
+    "a cell is negative": ("x >= 1/4", "x in (0,1)", r.Bisect("0..", 64)),
+    "a cell is missing": ("x <= 3/4", "x in (0,1)", r.Bisect("0.", 64)),
+    "no cell at all": ("x <= 3/4", "x in (0,1)", r.Bisect("", 64)),
+    "a cell touches 0": ("x^2 > 0", "x in (-1,1)", r.Bisect("0..", 64)),
+    "a cell holds a pole": ("1/x^2 >= 0", "x in (-1,2)", r.Bisect(".", 64)),
+    "a branch holds a pole": ("abs(1/x) >= 0", "x in (-1,2)", r.Bisect(".", 64)),
+    "a mixed term": ("x^2 + y^2 + 1/2 >= 3*x*y", "x, y in (-1,1)", r.Bisect(".", 64)),
+    "the order is too high": ("x^2 >= x/1000", "x in (0,1)", r.Taylor(-1, 2, 64)),
+    "the coefficient changes sign": ("x >= 2*x^2", "x in (0,1)", r.Taylor(-1, 1, 64)),
+    "the wrong direction": ("x >= 1", "x in (0,1)", r.Taylor(1, 1, 64)),
+    "a singular end": ("x*log(x) >= 0", "x in (0,1)", r.Taylor(-1, 2, 64)),
+    "an unbounded span": ("x >= 0", "x in R", r.Taylor(-1, 1, 64)),
+    "two variables": ("x >= y", "x, y in (0,1)", r.Taylor(-1, 1, 64)),
+}
+
+
+def is_false(claim):
+    try:
+        for point in Anchors(claim.expr, claim.box).grid(200):
+            sign_at(claim.expr, point)
+    except NotDefined:
+        return True
+    return Hunt(claim, 0).sample(300) is not None
+
+
+@pytest.mark.parametrize(("claim", "on", "step"), FORGERIES.values(), ids=FORGERIES)
+def test_a_forged_step_is_caught(claim, on, step):
+    forged = goal(claim, on)
+    with pytest.raises(CertificateRejected):
+        check_proof([forged], [Lemma(forged, step)])
+    try:
+        premises = step.premises(forged)
+    except Unknown:
+        return
+    assert any(map(is_false, premises))
+
+
+def test_every_rule_is_forged():
+    assert {type(step) for _, _, step in FORGERIES.values()} == set(get_args(r.Step))
+
+
+def test_a_lemma_cannot_rest_on_itself_or_on_a_later_one():
+    false = goal("x >= 1", "x in (0,1)")
+    with pytest.raises(CertificateRejected, match="unproved premise"):
+        check_proof([false], [Lemma(false, r.Faces("x"))] * 2)
+
+
+def test_no_name_of_a_variable_can_capture_the_kernels_own():
+    for name in ("θ", "θx", "θθ", "θ θ"):
+        box = Box({"x": POSITIVE, name: UNIT})
+        assert is_zero(limit(f("log(x + 1) - log(x)") - var(name), box, "x", 1) + var(name), box)

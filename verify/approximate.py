@@ -1,0 +1,128 @@
+"""The arithmetics that round: NumPy's floats and mpmath. Their results are never evidence on their own."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from typing import Any
+
+import mpmath
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from verify.kernel.arithmetic.evaluate import Arithmetic, NoValue, evaluate
+from verify.kernel.terms import Expr, holds
+
+Array = NDArray[np.float64]
+_LARGEST_FLOAT = Fraction(np.finfo(float).max)
+
+
+def _special(name: str) -> Callable[..., Any]:
+    def function(*args: Any) -> Any:
+        import scipy.special  # slow to import, and seldom needed
+
+        return getattr(scipy.special, name)(*args)
+
+    return function
+
+
+_UFUNCS: dict[str, Callable[..., Any]] = {
+    "exp": np.exp,
+    "log": np.log,
+    "sin": np.sin,
+    "cos": np.cos,
+    "atan": np.arctan,
+    "erfc": _special("erfc"),
+    "pow": np.power,
+    "abs": np.abs,
+    "min": np.minimum,
+    "max": np.maximum,
+    "sqrt": np.sqrt,
+    "cbrt": np.cbrt,
+    "log1p": np.log1p,
+    "expm1": np.expm1,
+    "log2": np.log2,
+    "log10": np.log10,
+    "logaddexp": np.logaddexp,
+    "tan": np.tan,
+    "asin": np.arcsin,
+    "acos": np.arccos,
+    "sinh": np.sinh,
+    "cosh": np.cosh,
+    "tanh": np.tanh,
+    "asinh": np.arcsinh,
+    "acosh": np.arccosh,
+    "atanh": np.arctanh,
+    "erf": _special("erf"),
+    "sign": np.sign,
+    "sigmoid": _special("expit"),
+    "logit": _special("logit"),
+    "normal_cdf": _special("ndtr"),
+}
+NATIVE = frozenset(_UFUNCS)
+"""The functions that NumPy and SciPy have."""
+
+
+class _Floats(Arithmetic[Any]):
+    native = NATIVE
+
+    def number(self, value: Fraction) -> Any:
+        return np.float64(value if abs(value) <= _LARGEST_FLOAT else np.inf if value > 0 else -np.inf)
+
+    def pi(self) -> Any:
+        return np.float64(np.pi)
+
+    def integer_power(self, base: Any, n: int) -> Any:
+        return base ** self.number(Fraction(n))
+
+    def apply(self, function: str, *args: Any) -> Any:
+        return _UFUNCS[function](*args)
+
+    def compare(self, comparison: str, left: Any, right: Any) -> Any:
+        return left < right if comparison == "<" else left <= right if comparison == "<=" else left == right
+
+    def choose(self, condition: Any, then: Callable[[], Any], otherwise: Callable[[], Any]) -> Any:
+        return np.where(condition, then(), otherwise())
+
+
+def evaluate_floats(expr: Expr, point: Mapping[str, ArrayLike]) -> Array:
+    """The formula over arrays, with no warning: nan or ±inf where it is undefined or overflows."""
+    arrays = {name: np.asarray(values, dtype=float) for name, values in point.items()}
+    with np.errstate(all="ignore"):
+        value = np.asarray(evaluate(expr, arrays, _Floats()), dtype=float)
+    shape = np.broadcast_shapes(*(array.shape for array in arrays.values()))
+    return value if value.shape == shape else np.full(shape, value)
+
+
+class Multiprecision(Arithmetic[Any]):
+    """mpmath at a precision of its own, which leaves mpmath's global one alone."""
+
+    def __init__(self, digits: int) -> None:
+        self.mp = mpmath.mp.clone()
+        self.mp.dps = digits
+
+    def number(self, value: Fraction) -> Any:
+        return self.mp.mpf(value.numerator) / value.denominator
+
+    def pi(self) -> Any:
+        return +self.mp.pi
+
+    def integer_power(self, base: Any, n: int) -> Any:
+        if n < 0 and base == 0:
+            raise NoValue("division by 0")
+        return base**n
+
+    def apply(self, function: str, *args: Any) -> Any:
+        x = args[0]
+        if function in ("abs", "min", "max"):
+            return abs(x) if function == "abs" else min(args) if function == "min" else max(args)
+        if function == "pow":
+            return x if x == 0 and args[1] > 0 else self.apply("exp", args[1] * self.apply("log", x))
+        if function == "log" and x <= 0:
+            raise NoValue("a logarithm's argument is not positive")
+        if function not in ("log", "atan") and abs(x) > 1e100:
+            raise NoValue("an argument is too large")
+        return getattr(self.mp, function)(x)
+
+    def compare(self, comparison: str, left: Any, right: Any) -> bool:
+        return holds(comparison, right - left)

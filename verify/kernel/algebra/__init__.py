@@ -1,0 +1,1 @@
+"""Exact algebra: the normal form of a smooth formula, and the signs of polynomials."""

@@ -1,0 +1,99 @@
+"""Where a variable ranges: as it was typed, and as a span with rational ends."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+from functools import reduce
+from typing import NamedTuple
+
+from verify.errors import InputError
+from verify.kernel.arithmetic.evaluate import NoValue
+from verify.kernel.arithmetic.interval import fraction
+from verify.kernel.arithmetic.rigorous import enclose
+from verify.kernel.reading import rational_text, text
+from verify.kernel.terms import Expr, call, var
+
+
+class Span(NamedTuple):
+    """An interval with rational ends. None is an infinite end."""
+
+    lo: Fraction | None = None
+    hi: Fraction | None = None
+    lo_closed: bool = False
+    hi_closed: bool = False
+
+    def holds(self, x: Fraction) -> bool:
+        above = self.lo is None or x > self.lo or (self.lo_closed and x == self.lo)
+        return above and (self.hi is None or x < self.hi or (self.hi_closed and x == self.hi))
+
+    @property
+    def is_empty(self) -> bool:
+        return self.lo is not None and self.hi is not None and not self.holds((self.lo + self.hi) / 2)
+
+    @property
+    def middle(self) -> Fraction:
+        """A simple point inside."""
+        if self.lo is not None and self.hi is not None:
+            return (self.lo + self.hi) / 2
+        if self.lo is not None:
+            return self.lo + max(Fraction(1), abs(self.lo))
+        return Fraction(0) if self.hi is None else self.hi - max(Fraction(1), abs(self.hi))
+
+    def __str__(self) -> str:
+        lo = "-oo" if self.lo is None else rational_text(self.lo)
+        hi = "oo" if self.hi is None else rational_text(self.hi)
+        return f"{'[' if self.lo_closed else '('}{lo},{hi}{']' if self.hi_closed else ')'}"
+
+
+class Range(NamedTuple):
+    """A range as typed: an interval whose ends are any formulas (None is infinite), or a finite set."""
+
+    lo: Expr | None = None
+    hi: Expr | None = None
+    lo_closed: bool = False
+    hi_closed: bool = False
+    members: tuple[Expr, ...] = ()
+
+    def shown(self, show: Callable[[Expr], str], infinity: str, braces: tuple[str, str]) -> str:
+        if self.members:
+            return braces[0] + ",".join(map(show, self.members)) + braces[1]
+        lo, hi = show(self.lo) if self.lo else f"-{infinity}", show(self.hi) if self.hi else infinity
+        return f"{'[' if self.lo_closed else '('}{lo},{hi}{']' if self.hi_closed else ')'}"
+
+    def __str__(self) -> str:
+        return self.shown(text, "oo", ("{", "}"))
+
+    def hull(self, name: str) -> tuple[Span, list[Expr]]:
+        """A span that holds the range, and the conditions on the variable that cut the span down to it."""
+        x = var(name)
+        if self.members:
+            lows, highs = ([_rational_end(m, way) for m in self.members] for way in (-1, 1))
+            lo = None if None in lows else min(end for end in lows if end is not None)
+            hi = None if None in highs else max(end for end in highs if end is not None)
+            membership = reduce(lambda a, b: call("or", a, b), [call("==", x, m) for m in self.members])
+            return Span(lo, hi, lo is not None, hi is not None), [membership]
+        conditions = []
+        if self.lo and self.lo.op != "num":
+            conditions.append(call("<=" if self.lo_closed else "<", self.lo, x))
+        if self.hi and self.hi.op != "num":
+            conditions.append(call("<=" if self.hi_closed else "<", x, self.hi))
+        lo_closed, hi_closed = (
+            bool(closed and end and end.op == "num")
+            for end, closed in ((self.lo, self.lo_closed), (self.hi, self.hi_closed))
+        )
+        return Span(_rational_end(self.lo, -1), _rational_end(self.hi, 1), lo_closed, hi_closed), conditions
+
+
+def _rational_end(end: Expr | None, direction: int) -> Fraction | None:
+    """A rational end itself, and otherwise an integer strictly beyond it."""
+    if end is None or end.variables:
+        return None
+    if end.op == "num":
+        return Fraction(end.value)
+    try:
+        value = enclose(end, {}, digits=8)
+    except NoValue:
+        raise InputError(f"the end {text(end)} of a range is undefined") from None
+    bound = fraction(value.hi if direction > 0 else value.lo, direction)
+    return None if bound is None else Fraction(direction * (direction * bound // 1 + 1))

@@ -1,0 +1,49 @@
+"""The rules of proof. Each takes a goal to the goals that together imply it, or raises Unknown.
+
+`docs/kernel.md` gives the argument for each. Their fields are part of the certificate format.
+"""
+
+from verify.kernel.rules.algebraic import Combine, Compare, Polynomial, Signs
+from verify.kernel.rules.base import MAX_ORDER, Side, inside
+from verify.kernel.rules.derivatives import Rays, Rolle
+from verify.kernel.rules.numeric import Bisect, Taylor
+from verify.kernel.rules.regions import Branches, Case, Closure, Faces, Split, Substitute, switch
+
+__all__ = [
+    "MAX_ORDER",
+    "Bisect",
+    "Branches",
+    "Case",
+    "Closure",
+    "Combine",
+    "Compare",
+    "Faces",
+    "Polynomial",
+    "Rays",
+    "Rolle",
+    "Side",
+    "Signs",
+    "Split",
+    "Step",
+    "Substitute",
+    "Taylor",
+    "inside",
+    "switch",
+]
+
+Step = (
+    Faces
+    | Closure
+    | Split
+    | Substitute
+    | Case
+    | Branches
+    | Signs
+    | Combine
+    | Compare
+    | Rolle
+    | Rays
+    | Polynomial
+    | Bisect
+    | Taylor
+)

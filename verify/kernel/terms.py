@@ -1,0 +1,291 @@
+"""The exact expression tree.
+
+Equal trees are one object, so comparison and hashing cost nothing. The constructors here combine numbers and never
+cancel: `x/x` and `0*log(x)` stay as they are, and so a tree is itself the record of where its formula is defined.
+
+A node's `op` is "num", "var", "pi", "add", "mul", "ipow" (an integer power), "if", a comparison ("<", "<=", "=="),
+a connective ("and", "or", "not", "true", "false") or the name of a function.
+"""
+
+from __future__ import annotations
+
+import sys
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any
+from weakref import WeakValueDictionary
+
+COMPARISONS = ("<", "<=", "==")
+CONNECTIVES = ("and", "or", "not", "true", "false")
+MAX_NUMBER_BITS = 33_220  # 10,000 digits
+
+Row = tuple[str, Any, tuple[int, ...]]
+
+
+class Expr:
+    """A node. Build one with the functions of this module, or with Python's operators."""
+
+    __slots__ = ("__weakref__", "args", "digest", "op", "size", "value", "variables")
+    op: str
+    args: tuple[Expr, ...]
+    value: Any
+    """A number's Fraction, a variable's name, or an integer power's exponent."""
+    variables: frozenset[str]
+    size: int
+    digest: int
+    """A hash that is the same in every process, so that sorting by it is repeatable."""
+
+    def __add__(self, other: Operand) -> Expr:
+        return add(self, other)
+
+    def __radd__(self, other: Operand) -> Expr:
+        return add(other, self)
+
+    def __sub__(self, other: Operand) -> Expr:
+        return add(self, mul(-1, other))
+
+    def __rsub__(self, other: Operand) -> Expr:
+        return add(other, -self)
+
+    def __mul__(self, other: Operand) -> Expr:
+        return mul(self, other)
+
+    def __rmul__(self, other: Operand) -> Expr:
+        return mul(other, self)
+
+    def __truediv__(self, other: Operand) -> Expr:
+        return mul(self, power(other, -1))
+
+    def __rtruediv__(self, other: Operand) -> Expr:
+        return mul(other, power(self, -1))
+
+    def __neg__(self) -> Expr:
+        return mul(-1, self)
+
+    def __pow__(self, exponent: Operand) -> Expr:
+        return power(self, exponent)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickle, (flatten([self])[0],)
+
+    def __repr__(self) -> str:
+        return f"<Expr {self.op} of size {self.size}>"
+
+    @property
+    def is_condition(self) -> bool:
+        return self.op in COMPARISONS or self.op in CONNECTIVES
+
+
+Operand = Expr | int | Fraction
+Comparison = tuple[Expr, str, Expr]
+"""Two sides and the sign between them, as typed."""
+_interned: WeakValueDictionary[tuple[Any, ...], Expr] = WeakValueDictionary()
+_NO_VARIABLES: frozenset[str] = frozenset()
+
+
+def node(op: str, args: tuple[Expr, ...] = (), value: Any = None) -> Expr:
+    key = (op, args, (value.numerator, value.denominator) if op == "num" else value)
+    found = _interned.get(key)
+    if found is None:
+        found = Expr()
+        found.op, found.args, found.value = op, args, value
+        found.variables = frozenset([value]) if op == "var" else _NO_VARIABLES.union(*[a.variables for a in args])
+        found.size = 1 + sum([a.size for a in args])
+        own = zlib.crc32(value.encode()) if op == "var" else key[2] or 0
+        found.digest = hash((zlib.crc32(op.encode()), own, *[a.digest for a in args]))
+        _interned[key] = found
+    return found
+
+
+def num(value: int | Fraction) -> Expr:
+    return node("num", (), value if type(value) is Fraction else Fraction(value))
+
+
+def var(name: str) -> Expr:
+    return node("var", (), name)
+
+
+def as_expr(operand: Operand) -> Expr:
+    return operand if isinstance(operand, Expr) else num(operand)
+
+
+ZERO, ONE, HALF, PI = num(0), num(1), num(Fraction(1, 2)), node("pi")
+TRUE, FALSE = node("true"), node("false")
+UNDEFINED = node("ipow", (ZERO,), -1)
+
+
+def _spliced(op: str, operands: Iterable[Operand]) -> Iterator[Expr]:
+    for operand in operands:
+        expr = as_expr(operand)
+        yield from expr.args if expr.op == op else (expr,)
+
+
+def add(*operands: Operand) -> Expr:
+    terms: list[Expr] = []
+    place = None
+    for term in _spliced("add", operands):
+        if term.op != "num":
+            terms.append(term)
+        elif place is None:
+            place = len(terms)
+            terms.append(term)
+        else:
+            terms[place] = num(terms[place].value + term.value)
+    terms = [term for term in terms if term is not ZERO]
+    return node("add", tuple(terms)) if len(terms) > 1 else terms[0] if terms else ZERO
+
+
+def mul(*operands: Operand) -> Expr:
+    coefficient, factors = ONE, []
+    for factor in _spliced("mul", operands):
+        if factor.op != "num":
+            factors.append(factor)
+        else:
+            coefficient = factor if coefficient is ONE else num(coefficient.value * factor.value)
+    if coefficient is not ONE or not factors:
+        factors.insert(0, coefficient)
+    return node("mul", tuple(factors)) if len(factors) > 1 else factors[0]
+
+
+def bits(number: Fraction) -> int:
+    return max(number.numerator.bit_length(), number.denominator.bit_length())
+
+
+def power(base: Operand, exponent: Operand) -> Expr:
+    """An integer power where the exponent is an integer, and otherwise a real power."""
+    base, exponent = as_expr(base), as_expr(exponent)
+    if exponent.op != "num" or exponent.value.denominator != 1:
+        return node("pow", (base, exponent))
+    n = exponent.value.numerator
+    if base.op == "num" and (base.value or n >= 0) and (bits(base.value) - 1) * abs(n) <= MAX_NUMBER_BITS:
+        return num(base.value**n)
+    return base if n == 1 else node("ipow", (base,), n)
+
+
+def call(name: str, *operands: Operand) -> Expr:
+    """A function, a comparison, a connective or an "if", applied to its arguments."""
+    return combine(name, tuple(map(as_expr, operands)))
+
+
+def combine(op: str, args: tuple[Expr, ...], value: Any = None) -> Expr:
+    """A node with its numbers combined and its settled conditions resolved."""
+    if op == "add":
+        return add(*args)
+    if op == "mul":
+        return mul(*args)
+    if op == "ipow":
+        return power(args[0], value)
+    if op == "if" and args[0] in (TRUE, FALSE):
+        return args[1] if args[0] is TRUE else args[2]
+    if op == "not" and args[0] in (TRUE, FALSE):
+        return FALSE if args[0] is TRUE else TRUE
+    if op in ("and", "or") and args[0] in (TRUE, FALSE):  # read from the left, as Python reads them
+        return args[1] if (args[0] is TRUE) == (op == "and") else args[0]
+    if op in COMPARISONS and args[0].op == args[1].op == "num":
+        return TRUE if holds(op, args[1].value - args[0].value) else FALSE
+    return node(op, args, value)
+
+
+def holds(comparison: str, gap: int | Fraction) -> bool:
+    """Whether `a <comparison> b`, given b − a or its sign."""
+    return gap > 0 if comparison == "<" else gap >= 0 if comparison == "<=" else gap == 0
+
+
+def relation(left: Expr, sign: str, right: Expr) -> Expr:
+    if sign == "!=":
+        return call("not", call("==", left, right))
+    return call(sign.replace(">", "<"), right, left) if ">" in sign else call(sign, left, right)
+
+
+def conjunction(conditions: Sequence[Expr]) -> Expr:
+    joined = conditions[-1] if conditions else TRUE
+    for condition in reversed(conditions[:-1]):
+        joined = call("and", condition, joined)
+    return joined
+
+
+def walk(*roots: Expr, into: Callable[[Expr], Sequence[Expr]] = lambda expr: expr.args) -> list[Expr]:
+    """Each distinct node once, after its arguments."""
+    order: list[Expr] = []
+    seen: set[Expr] = set()
+    path: list[Expr] = []
+    waiting = [iter(roots)]
+    while waiting:
+        for expr in waiting[-1]:
+            if expr not in seen:
+                seen.add(expr)
+                path.append(expr)
+                waiting.append(iter(into(expr)))
+                break
+        else:
+            waiting.pop()
+            if path:
+                order.append(path.pop())
+    return order
+
+
+@lru_cache(maxsize=4096)
+def parts(expr: Expr) -> list[Expr]:
+    """`walk(expr)`, remembered."""
+    return walk(expr)
+
+
+def replace(expr: Expr, replacements: Mapping[Expr, Expr]) -> Expr:
+    """Replace whole subtrees, all at once."""
+    done = dict(replacements)
+    for part in parts(expr):
+        if part not in done:
+            args = tuple([done[arg] for arg in part.args])
+            done[part] = part if args == part.args else combine(part.op, args, part.value)
+    return done[expr]
+
+
+def substitute(expr: Expr, values: Mapping[str, Operand]) -> Expr:
+    return replace(expr, {var(name): as_expr(value) for name, value in values.items()})
+
+
+def terms_of(expr: Expr) -> tuple[Expr, ...]:
+    return expr.args if expr.op == "add" else (expr,)
+
+
+def factors_of(expr: Expr) -> tuple[Expr, ...]:
+    return expr.args if expr.op == "mul" else (expr,)
+
+
+def split_coefficient(expr: Expr) -> tuple[Fraction, Expr]:
+    """(c, rest) with expr = c·rest."""
+    first, *others = factors_of(expr)
+    return (first.value, mul(*others)) if first.op == "num" else (Fraction(1), expr)
+
+
+def order(expr: Expr) -> tuple[int, int]:
+    """A sort key: small trees first, and the same order in every process."""
+    return expr.size, expr.digest
+
+
+def flatten(roots: Sequence[Expr]) -> tuple[list[Row], dict[Expr, int]]:
+    """A table of nodes in which arguments are earlier rows, and each node's row."""
+    nodes = walk(*roots)
+    index = {expr: row for row, expr in enumerate(nodes)}
+    return [(expr.op, expr.value, tuple(index[arg] for arg in expr.args)) for expr in nodes], index
+
+
+def _unpickle(rows: list[Row]) -> Expr:
+    nodes: list[Expr] = []
+    for op, value, args in rows:
+        nodes.append(node(op, tuple(nodes[row] for row in args), value))
+    return nodes[-1]
+
+
+@contextmanager
+def deep_recursion() -> Iterator[None]:
+    """Room for a recursive pass over a formula that is nested as deeply as the parser allows."""
+    before = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(before, 8000))
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(before)

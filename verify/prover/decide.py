@@ -1,0 +1,138 @@
+"""Decide a claim in this process: refute it, prove it, or say what stayed open."""
+
+from __future__ import annotations
+
+import math
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from verify.evidence import Verdict
+from verify.kernel.budget import DEFAULT_STEPS, Exhausted, budget
+from verify.kernel.check import violates
+from verify.kernel.goals import Goal, Unknown
+from verify.kernel.reading import text
+from verify.kernel.smoothness import is_evident, smooth
+from verify.kernel.terms import deep_recursion
+from verify.prover import verdicts
+from verify.prover.explain.pointwise import tidy
+from verify.prover.refute.descent import Hunt, Point
+from verify.prover.refute.simplest import simplest
+from verify.prover.search.engine import Search
+from verify.prover.search.sampling import ball_at
+from verify.prover.search.zeros import zeros
+from verify.prover.statement import Inequality, domain_of, goals_of
+from verify.prover.wellposed import find_member, require_defined
+
+if TYPE_CHECKING:
+    from verify.prover.refute.property import Trials
+
+_ROUNDS = ((60, 0, 2500), (600, 8, 12_000), (2000, 24, None))
+"""Samples, descents and steps of proof search. Most claims fall in the first round, one way or the other."""
+_FIRST_STEPS = 300
+_PROPERTY_TRIALS = 200
+
+
+def decide(
+    inequality: Inequality, *, steps: int = DEFAULT_STEPS, seconds: float | None = None, seed: int = 0
+) -> Verdict:
+    """Raises InputError if the domain is empty or the claim is undefined on it."""
+    search, goals = Search(), list(goals_of(inequality))
+    reason, witness, is_proved = "no tactic applies", None, False
+    with deep_recursion():
+        with budget(steps, seconds):
+            try:
+                member = _require_well_posed(inequality, search, seed)
+                witness = _attack(inequality, search, seed)
+                is_proved = witness is None and all(search.has_proved(claim) for claim in goals)
+            except Exhausted as exhausted:
+                reason = str(exhausted)
+        if witness is not None:
+            return refutation(inequality, witness)
+        if is_proved and member is not None:
+            return verdicts.proved(inequality, search.lemmas(goals), member)
+        if is_proved:
+            return verdicts.undecided(inequality, "no rational point was found that meets the conditions", [])
+        left = [search.open_goal(claim) for claim in goals if not search.has_proved(claim)]
+        return replace(verdicts.undecided(inequality, reason, left), notes=_irrational_ties(left))
+
+
+def _irrational_ties(left: list[Goal]) -> tuple[str, ...]:
+    """A strict claim may fail only at a point such as π/2, and a witness has to be rational."""
+    notes = []
+    for expr, box, strict in left:
+        with suppress(Unknown, Exhausted), budget(_FIRST_STEPS * 10):
+            if strict and len(box) == 1 and all(map(is_evident, smooth(expr, box))):
+                (x,) = box
+                ties = [text(tidy(at, box)) for at in zeros(expr, box, x)[:1]]
+                notes += [f"The open goal's formula is 0 at {x} = {at}, but a witness must be rational." for at in ties]
+    return tuple(notes)
+
+
+def _require_well_posed(inequality: Inequality, search: Search, seed: int) -> Point | None:
+    """A point of the domain, if one is found."""
+    member = find_member(domain_of(inequality), search, seed)
+    for claim in goals_of(inequality):
+        require_defined(claim, search, seed)
+    return member
+
+
+def _attack(inequality: Inequality, search: Search, seed: int) -> Point | None:
+    """A witness, or None once every goal is proved or out of tactics."""
+    hunts = {claim: Hunt(claim, seed) for claim in goals_of(inequality) if not search.prove(claim, _FIRST_STEPS)}
+    for samples, descents, steps in _ROUNDS:
+        for hunt in hunts.values():
+            if (witness := hunt.sample(samples)) is not None or (witness := hunt.descend(descents)) is not None:
+                return witness
+        if steps is None and hunts and (witness := _last_resorts(inequality, list(hunts), seed)) is not None:
+            return witness
+        hunts = {claim: hunt for claim, hunt in hunts.items() if not search.prove(claim, steps)}
+    return None
+
+
+def refutation(inequality: Inequality, witness: Point) -> Verdict:
+    """The verdict for the simplest witness that can be reached from this one."""
+    box, goals = domain_of(inequality).box, goals_of(inequality)
+    point = {name: witness.get(name, box[name].middle) for name in inequality.variables}
+
+    def is_witness(moved: Point) -> bool:
+        return box.holds(moved) and any(
+            not ball_at(claim.expr, moved) > 0 and violates(claim, moved) for claim in goals
+        )
+
+    return verdicts.refuted(inequality, simplest(point, is_witness))
+
+
+def _last_resorts(inequality: Inequality, goals: list[Goal], seed: int) -> Point | None:
+    from verify.prover.refute.scan import scan
+
+    found = next(filter(None, (scan(claim, seed) for claim in goals)), None)
+    return found or _trials(inequality, _PROPERTY_TRIALS, seed).witness
+
+
+def _trials(inequality: Inequality, count: int, seed: int) -> Trials:
+    from verify.prover.refute.property import run_property
+
+    return run_property(list(goals_of(inequality)), domain_of(inequality), count, seed)
+
+
+def try_as_property(inequality: Inequality, trials: int, seed: int) -> Verdict:
+    """Hypothesis alone, with no proof of the claim."""
+    with deep_recursion():
+        with budget(math.inf):
+            _require_well_posed(inequality, Search(), seed)
+            outcome = _trials(inequality, trials, seed)
+        if outcome.witness is not None:
+            return refutation(inequality, outcome.witness)
+    if not outcome.count:
+        return verdicts.undecided(inequality, "no point that was drawn met the conditions", [])
+    return Verdict(
+        status="tested",
+        summary=f"No violation in {outcome.count} Hypothesis trials, evaluated in mpmath.",
+        reading=inequality.reading,
+        trials=outcome.count,
+        margin=outcome.margin,
+        notes=(f"{outcome.false_alarms} alarms came from rounding, and were not confirmed.",)
+        * bool(outcome.false_alarms),
+    )

@@ -1,0 +1,1 @@
+"""Suprema and infima, as certified brackets."""

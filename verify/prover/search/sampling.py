@@ -1,0 +1,163 @@
+"""Guesses at a formula's sign, from its values at fixed points of a box."""
+
+from __future__ import annotations
+
+import itertools
+import operator
+import random
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import lru_cache
+
+from flint import arb
+
+from verify.kernel.arithmetic.evaluate import Arithmetic, NoValue, evaluate
+from verify.kernel.arithmetic.interval import ball
+from verify.kernel.arithmetic.rigorous import BALLS, precision
+from verify.kernel.budget import remembered, spend
+from verify.kernel.goals import Box, Goal
+from verify.kernel.points import Point
+from verify.kernel.ranges import Span
+from verify.kernel.smoothness import has_branches, operations
+from verify.kernel.terms import Expr, parts
+
+BITS = 256
+_NAN = arb("nan")
+_SPREAD = [Fraction(k, 10007) for k in (5103, 900, 9100, 2600, 7400, 130, 9890, 4500, 5700, 1700, 3500, 6500, 8300)]
+_EDGES = [Fraction(3, 10**k + 1) for k in (2, 3, 5, 9)]
+_LANDMARKS = [Fraction(0), Fraction(1, 2), Fraction(1), Fraction(-1)]
+
+
+@lru_cache(maxsize=50_000)
+def size(expr: Expr) -> int:
+    """The work of one pass over the formula."""
+    return sum(len(part.args) for part in parts(expr)) + 1
+
+
+def place(span: Span, u: Fraction) -> Fraction:
+    """The point of the span that corresponds to u in (0,1)."""
+    lo, hi = span[:2]
+    if lo is not None:
+        return lo + (hi - lo) * u if hi is not None else lo + max(Fraction(1), abs(lo)) * u / (1 - u)
+    return hi - max(Fraction(1), abs(hi)) * (1 - u) / u if hi is not None else (2 * u - 1) / (2 * u * (1 - u))
+
+
+@lru_cache(maxsize=5000)
+def _batches(box: Box) -> list[dict[str, _Column]]:
+    """A few points that reject most false goals, then many more."""
+    fractions = _SPREAD + _EDGES + [1 - u for u in _EDGES]
+    if len(box) <= 1:
+        rows = [[u] for u in fractions + [Fraction(k, 23) for k in range(1, 23)]][: 100 if box else 1]
+    else:
+        rng = random.Random(0)
+        rows = [[rng.choice(fractions) * (1 - Fraction(k, 10**11)) for k in range(len(box))] for _ in range(64)]
+        rows += [[u - u * (1 - u) * Fraction(k, 97) for k in range(len(box))] for u in fractions[:7]]
+    with precision(BITS):
+        columns = {name: [ball(place(span, row[k])) for row in rows] for k, (name, span) in enumerate(box.items())}
+    parts = [slice(0, 8), slice(8, None)] if box else [slice(0, 1)]
+    return [{name: _Column(column[part]) for name, column in columns.items()} for part in parts]
+
+
+class _Column:
+    """One formula's values at several points. A single value stands for all of them."""
+
+    __slots__ = ("values",)
+
+    def __init__(self, values: list[arb]) -> None:
+        self.values = values
+
+    def _paired(self, other: _Column) -> tuple[Iterator[arb], Iterator[arb]]:
+        n = max(len(self.values), len(other.values))
+        return itertools.islice(itertools.cycle(self.values), n), itertools.cycle(other.values)
+
+    def __add__(self, other: _Column) -> _Column:
+        return _Column(list(map(operator.add, *self._paired(other))))
+
+    def __mul__(self, other: _Column) -> _Column:
+        return _Column(list(map(operator.mul, *self._paired(other))))
+
+
+class _Columns(Arithmetic[_Column]):
+    """Balls for a formula without branches, at many points in one pass. An undefined value is nan."""
+
+    def number(self, value: Fraction) -> _Column:
+        return _Column([ball(value)])
+
+    def pi(self) -> _Column:
+        return _Column([arb.pi()])
+
+    def integer_power(self, base: _Column, n: int) -> _Column:
+        return _Column([x**n for x in base.values])
+
+    def apply(self, function: str, *args: _Column) -> _Column:
+        if function == "pow":
+            return self.apply("exp", args[1] * self.apply("log", args[0]))
+        return _Column(list(map(getattr(arb, function), args[0].values)))
+
+    def compare(self, comparison: str, left: _Column, right: _Column) -> bool:
+        return False  # the only comparison is an xlog's test for 0
+
+
+def ball_at(expr: Expr, point: Point | dict[str, arb], bits: int = BITS) -> arb:
+    """The value at a point, or nan."""
+    spend((0.3 + size(expr) / 90) * (1 + (bits / (500 if "erfc" in operations(expr) else 1200)) ** 2))
+    with precision(bits):
+        try:
+            return evaluate(expr, {name: x if isinstance(x, arb) else ball(x) for name, x in point.items()}, BALLS)
+        except NoValue:
+            return _NAN
+
+
+def _values(expr: Expr, batch: dict[str, _Column]) -> list[arb]:
+    if not has_branches(expr):
+        spend(1 + size(expr) * (4 + max((len(column.values) for column in batch.values()), default=0)) / 250)
+        with precision(BITS):
+            return evaluate(expr, batch, _Columns()).values
+    rows = zip(*(column.values for column in batch.values()), strict=True) if batch else [()]
+    return [ball_at(expr, dict(zip(batch, row, strict=True))) for row in rows]
+
+
+@remembered
+def _signs(expr: Expr, box: Box, batch: int) -> frozenset[int]:
+    """The signs seen: ±1, 0 where the sign cannot be told, and 2 where there is no value."""
+    values = _values(expr, _batches(box)[batch])
+    return frozenset(1 if x > 0 else -1 if x < 0 else 0 if x.is_finite() else 2 for x in values)
+
+
+def guess(expr: Expr, box: Box) -> int | None:
+    """+1 or −1 if the formula seems to keep that sign, 0 if it seems to vanish, and None if it takes both."""
+    box, seen = box.of(expr), set[int]()
+    for batch in range(len(_batches(box))):
+        seen |= _signs(expr, box, batch)
+        if {1, -1} <= seen or seen == {2}:
+            return None
+    return 1 if 1 in seen else -1 if -1 in seen else 0
+
+
+def looks_zero(expr: Expr, box: Box) -> bool:
+    seen = _signs(expr, box.of(expr), 0)
+    return 0 in seen and seen <= {0, 2}
+
+
+def looks_defined(expr: Expr, box: Box) -> bool:
+    return 2 not in _signs(expr, box.of(expr), 0)
+
+
+def plausible(claim: Goal) -> bool:
+    expr, box, strict = claim
+    if any(-1 in _signs(expr, box, batch) for batch in range(len(_batches(box)))):
+        return False
+    if has_branches(expr) or not operations(expr).isdisjoint(("xlog", "pow")):
+        return True  # balls give no value on a tie, nor at the root of 0
+    seen = _signs(expr, box, 0)
+    return seen != {2} and not (strict and seen == {0} and box)
+
+
+def landmarks(box: Box, closed: bool) -> Iterator[dict[str, Fraction]]:
+    """Points whose coordinates are 0, ½, ±1 or a span's middle, and its ends too if `closed`."""
+    axes = []
+    for span in box.values():
+        ends = [end for end in span[:2] if end is not None and closed]
+        axes.append(list(dict.fromkeys([x for x in _LANDMARKS if span.holds(x)] + [span.middle] + ends)))
+    for coordinates in itertools.islice(itertools.product(*axes), 150):
+        yield dict(zip(box, coordinates, strict=True))
