@@ -126,6 +126,8 @@ class Verdict(Struct, frozen=True, kw_only=True):
     """The statement as it was read."""
     proof: tuple[str, ...] = ()
     """The proof in words, a line a step; leading spaces show which step a line belongs to."""
+    proof_latex: str | None = None
+    """The same proof, as LaTeX that compiles with amsmath and amsthm alone."""
     certificates: tuple[Certificate, ...] = ()
     witness: dict[str, str] | None = None
     """An exact point, in rationals."""

@@ -18,7 +18,9 @@ from verify.kernel.rules import Case
 from verify.kernel.terms import Expr, deep_recursion, parts, substitute
 from verify.prover import certificate
 from verify.prover.explain.pointwise import explain, goal_text
-from verify.prover.statement import Inequality, domain_of, goals_of
+from verify.prover.explain.render import as_latex, as_text
+from verify.prover.explain.script import Script
+from verify.prover.statement import Inequality, as_typed, domain_of, goals_of
 
 
 def proved(inequality: Inequality, lemmas: Sequence[Lemma], member: Point) -> Verdict:
@@ -28,11 +30,14 @@ def proved(inequality: Inequality, lemmas: Sequence[Lemma], member: Point) -> Ve
     check_proof(goals, lemmas)
     vanishing = [step.part for _, step in lemmas if isinstance(step, Case) and step.part.op == "xlog"]
     steps = f"{len(lemmas)} step{'s' * (len(lemmas) != 1)}" if lemmas else "the normal form alone"
+    script = Script([side for left, _, right in goals.values() for side in (left, right)], str(as_typed(inequality)))
+    lines = explain(script, goals, lemmas)
     return Verdict(
         status="proved",
         summary=f"The kernel checked a proof ({steps}) in exact and interval arithmetic.",
         reading=inequality.reading,
-        proof=tuple(explain(goals, lemmas)),
+        proof=as_text(script, lines),
+        proof_latex=as_latex(script, lines),
         certificates=(certificate.of_proof(inequality, lemmas, member),),
         notes=_convention(bool(vanishing) or _meets_zero_log_zero(inequality)),
     )

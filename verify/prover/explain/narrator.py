@@ -1,0 +1,143 @@
+"""Walks the lemmas of a pointwise proof. The words for each rule are a function in `steps`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from typing import Any
+
+from verify.kernel import rules
+from verify.kernel.arithmetic.enclosures import is_positive_on
+from verify.kernel.arithmetic.rigorous import precision
+from verify.kernel.check import Lemma
+from verify.kernel.goals import Box, Goal, Unknown, is_definedness
+from verify.kernel.ranges import Span
+from verify.kernel.smoothness import smooth
+from verify.kernel.terms import HALF, ONE, ZERO, Expr, call, mul, num, parts, replace
+from verify.prover.explain.script import Derivative, Line, Part, Piece, Script
+from verify.prover.explain.tidy import for_print, tidy
+
+Teller = Callable[["Narrator", Any, Goal, Expr], Iterable[Line]]
+"""Takes the step, its goal, and the name under which the reader knows the goal's formula."""
+
+
+def sign(strict: bool, side: int = 1) -> tuple[str, int]:
+    """The pieces of "> 0", "≥ 0", "< 0" or "≤ 0"."""
+    return (">" if side > 0 else "<") + "=" * (not strict), 0
+
+
+def is_guarded(expr: Expr) -> bool:
+    """Whether the formula is another, claimed only where the side conditions hold."""
+    return expr.op == "if" and expr.args[2] is ONE
+
+
+def unguarded(expr: Expr) -> Expr:
+    return expr.args[1] if is_guarded(expr) else expr
+
+
+class Narrator:
+    def __init__(self, script: Script, lemmas: Sequence[Lemma], tellers: Mapping[type, Teller]) -> None:
+        self.script, self.steps, self.tellers = script, dict(lemmas), tellers
+        self.told: set[Goal] = set()
+        self.formulas: dict[Expr, Expr] = {}
+        """What the reader was last shown for each name."""
+        self.has_phi = any(part.op == "normal_cdf" for term in script.written for part in parts(term))
+        script.reserve(name for claim in self.steps for name in claim.box)
+
+    def say(self, *pieces: Piece | Span | int | Fraction | str) -> str:
+        """As `Script.say`, with each term made fit to print."""
+        return self.script.say(*[self._printable(piece) if isinstance(piece, Expr) else piece for piece in pieces])
+
+    def _printable(self, expr: Expr) -> Expr:
+        if self.has_phi:
+            tails = [part for part in parts(expr) if part.op == "erfc"]
+            scores = [self.factored(-(num(2) ** HALF) * tail.args[0]) for tail in tails]
+            expr = replace(expr, {tail: 2 * call("normal_cdf", z) for tail, z in zip(tails, scores, strict=True)})
+        return for_print(expr)
+
+    def factored(self, expr: Expr, box: Box | None = None) -> Expr:
+        try:
+            return tidy(expr, Box(dict.fromkeys(expr.variables, Span())) if box is None else box)
+        except Unknown:
+            return expr
+
+    def shortest(self, claim: Goal) -> Expr:
+        """The goal's formula as it stands, or factored."""
+        formula = unguarded(claim.expr)
+        return min(self.factored(formula, claim.box), for_print(formula), key=lambda expr: expr.size)
+
+    def derivative(self, h: Expr, claim: Goal, x: str, order: int, weight: Expr = ONE) -> Derivative:
+        return Derivative(h, x if len(claim.box) > 1 else None, order, self._printable(weight))
+
+    def define(self, h: Expr, claim: Goal, *more: str | int) -> str:
+        """The formula "h = …" for this goal."""
+        self.formulas[h] = claim.expr
+        return self.say(h, "=", self.shortest(claim), *more)
+
+    def is_evident(self, claim: Goal) -> bool:
+        return isinstance(self.steps.get(claim), rules.Signs | None)
+
+    def core(self, claim: Goal) -> tuple[Expr, Goal]:
+        """(factor, goal): what is left to show once the factors of a plain sign are taken out."""
+        factor = ONE
+        while isinstance(step := self.steps.get(claim), rules.Combine) and len(step.products) == 1:
+            powers = dict(step.products[0])
+            hard = {each for each in step.premises(claim) if each.expr in powers and self.takes_words(each)}
+            if len(hard) != 1 or len(powers) < len(step.products[0]) or powers[(inner := hard.pop()).expr] != 1:
+                break
+            others = [base**n for base, n in powers.items() if base is not inner.expr]
+            factor, claim = self.factored(mul(factor, *others) / step.weight, claim.box), inner
+        return factor, claim
+
+    def name(self) -> Expr:
+        return self.script.name()
+
+    def lines(self, claim: Goal, h: Expr) -> list[Line]:
+        """Why the goal, whose formula the reader knows as `h`, holds."""
+        if claim not in self.steps:
+            return [self.evident(claim, h)]
+        if claim in self.told:
+            return [f"We saw above that {self.define(h, claim, *sign(claim.strict))}."]
+        self.told.add(claim)
+        step = self.steps[claim]
+        return list(self.tellers.get(type(step), _by_premises)(self, step, claim, h))
+
+    def evident(self, claim: Goal, h: Expr) -> str:
+        shown = self.factored(claim.expr, claim.box)
+        if shown is ZERO:
+            return f"Here {self.say(h, '=', 0)}."
+        why = ", by bounding each term" if shown.op == "add" else ", by the signs of its factors"
+        return f"Here {self.say(h, '=', shown, *sign(claim.strict))}{why * bool(shown.variables)}."
+
+    def side_facts(self, claim: Goal, premises: Iterable[Goal]) -> Iterator[Line]:
+        """The premises that took a proof of their own, other than those which make the formula smooth."""
+        try:
+            routine = smooth(claim.expr, claim.box)
+        except Unknown:
+            routine = ()
+        for _, premise in (self.core(each) for each in premises if each not in routine):
+            if self.takes_words(premise) and premise not in self.told:
+                name = self.name()
+                yield Part(f"This uses {self.define(name, premise, *sign(premise.strict))}", self.lines(premise, name))
+
+    def takes_words(self, claim: Goal) -> bool:
+        """Whether a reader would want a reason, which the signs of the factors or one evaluation do not give."""
+        return bool(claim.box) and not self.is_evident(claim) and not is_definedness(claim)
+
+    def is_outside(self, claim: Goal) -> bool:
+        """Whether no point of this part meets the side conditions, so that its goal is the filler 1."""
+        if not is_guarded(claim.expr):
+            return False
+        match step := self.steps.get(claim):
+            case rules.Case():
+                return (rest := step.premises(claim)[-1]).expr is ONE or self.is_outside(rest)
+            case rules.Split() | rules.Faces():
+                return all(part.expr is ONE or self.is_outside(part) for part in step.premises(claim)[-3:])
+        with precision(128):
+            return is_positive_on(call("if", claim.expr.args[0], -1, 1), claim.box, strict=True)
+
+
+def _by_premises(narrator: Narrator, step: rules.Step, claim: Goal, h: Expr) -> Iterator[Line]:
+    """For a rule that has no words of its own."""
+    yield f"The kernel's rule {type(step).__name__} gives {narrator.say(h, *sign(claim.strict))}."
+    yield from narrator.side_facts(claim, step.premises(claim))

@@ -1,0 +1,111 @@
+"""A script's lines as text for the terminal, and as a proof environment that needs only amsmath and amsthm."""
+
+from __future__ import annotations
+
+import re
+import textwrap
+from collections.abc import Iterator, Sequence
+
+from verify.kernel.ranges import Range
+from verify.kernel.reading import PRODUCT, Printer
+from verify.kernel.terms import ONE, Expr, deep_recursion, var
+from verify.prover.explain.script import MARK, Derivative, Line, Part, Piece, Script, Verbatim
+from verify.syntax.typeset import LatexPrinter, PlainPrinter, printed_width, rows
+
+_LONGEST_INLINE = 42
+"""In printed characters. A longer formula is displayed."""
+_SOURCE_WIDTH = 100
+_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def as_text(script: Script, lines: Sequence[Line]) -> tuple[str, ...]:
+    """A line a sentence. Leading spaces show which part it belongs to."""
+    printer = PlainPrinter(script.decimals)
+
+    def filled(sentence: str) -> str:
+        return MARK.sub(lambda mark: " ".join(_text(p, printer) for p in script.formulas[int(mark[1])]), sentence)
+
+    def indented(lines: Sequence[Line], indent: str) -> Iterator[str]:
+        for line in lines:
+            if isinstance(line, str):
+                yield indent + filled(line)
+            elif len(line.lines) == 1 and isinstance(line.lines[0], str):
+                yield indent + filled(f"{line.heading}: {_continued(line.lines[0])}")
+            else:
+                yield indent + filled(f"{line.heading}:")
+                yield from indented(line.lines, indent + "  ")
+
+    with deep_recursion():
+        return tuple(indented(lines, ""))
+
+
+def as_latex(script: Script, lines: Sequence[Line]) -> str:
+    """Parts are numbered paragraphs, since LaTeX nests its lists only four deep."""
+    printer = LatexPrinter(script.decimals)
+
+    def formula(mark: re.Match[str]) -> str:
+        shown = " ".join(_latex(piece, printer) for piece in script.formulas[int(mark[1])])
+        if printed_width(shown) <= _LONGEST_INLINE:
+            return f"${shown}${mark[2]}{mark[3]}"
+        broken = rows(shown + mark[2])
+        if len(broken) == 1:
+            return f"\n\\[\n{broken[0]}\n\\]\n"
+        return "\n\\begin{multline*}\n" + " \\\\\n".join(broken) + "\n\\end{multline*}\n"
+
+    with deep_recursion():
+        paragraphs = [re.sub(MARK.pattern + r"([.,:;]?)( ?)", formula, each) for each in _paragraphs(lines, "", "")]
+    body = "\n\n".join("\n".join(map(_wrapped, filter(None, each.split("\n")))) for each in paragraphs)
+    return f"\\begin{{proof}}\n{body}\n\\end{{proof}}"
+
+
+def _paragraphs(lines: Sequence[Line], opening: str, number: str) -> Iterator[str]:
+    words, parts = [opening] if opening else [], 0
+    for line in lines:
+        if isinstance(line, Part):
+            yield from [" ".join(words)] if words else []
+            words, parts = [], parts + 1
+            yield from _paragraphs(line.lines, f"\\textbf{{({number}{parts})}} {line.heading}:", f"{number}{parts}.")
+        else:
+            words.append(_continued(line) if words == [opening] else line)
+    yield from [" ".join(words)] if words else []
+
+
+def _continued(sentence: str) -> str:
+    """After a colon."""
+    sentence = sentence.removeprefix("Here ")
+    return sentence if re.match(r"\w+['’]s? ", sentence) else sentence[0].lower() + sentence[1:]
+
+
+def _wrapped(line: str) -> str:
+    return textwrap.fill(line, _SOURCE_WIDTH, break_long_words=False, break_on_hyphens=False)
+
+
+def _text(piece: Piece, printer: Printer) -> str:
+    match piece:
+        case Verbatim():
+            return piece.text
+        case Range():
+            return piece.shown(printer.show, "oo", ("{", "}"))
+        case Derivative(function, x, order, weight):
+            name, power = printer.show(function), str(order).translate(_SUPERSCRIPTS) * (order > 1)
+            primes = "'" * order if order < 4 else f"^({order})"
+            return _weighted(weight, printer, name + primes if x is None else f"∂{power}{name}/∂{x}{power}")
+    return printer.show(piece)
+
+
+def _latex(piece: Piece, printer: LatexPrinter) -> str:
+    match piece:
+        case Verbatim():
+            return piece.latex
+        case Range():
+            return printer.range(piece)
+        case Derivative(function, x, order, weight):
+            name, power = printer.show(function), f"^{{{order}}}" * (order > 1)
+            if x is None:
+                return _weighted(weight, printer, name + ("'" * order if order < 4 else f"^{{({order})}}"))
+            return _weighted(weight, printer, rf"\partial_{{{printer.show(var(x))}}}{power} {name}")
+    return printer.show(piece)
+
+
+def _weighted(weight: Expr, printer: Printer, shown: str) -> str:
+    return shown if weight is ONE else printer.show(weight, PRODUCT) + printer.times + shown

@@ -1,0 +1,106 @@
+"""A proof as words and formulas, written once and then rendered as text or as LaTeX.
+
+A sentence is a string, in which each formula is the mark that `Script.say` gave for it:
+
+    f"Put {say(x, '=', value)}, with {say(s, 'in', span)}."
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
+from itertools import count
+from typing import NamedTuple
+
+from verify.kernel.ranges import Range, Span
+from verify.kernel.terms import Expr, as_expr, var
+
+MARK = re.compile(r"⟦(\d+)⟧")
+_SIGNS = {
+    "=": ("=", "="),
+    "==": ("=", "="),
+    "!=": ("≠", r"\ne"),
+    "<": ("<", "<"),
+    "<=": ("≤", r"\le"),
+    ">": (">", ">"),
+    ">=": ("≥", r"\ge"),
+    "in": ("in", r"\in"),
+    "->": ("→", r"\to"),
+    "oo": ("∞", r"\infty"),
+    "-oo": ("−∞", r"-\infty"),
+}
+
+
+class Verbatim(NamedTuple):
+    """Mathematics that is no term, in both notations."""
+
+    text: str
+    latex: str
+
+
+class Derivative(NamedTuple):
+    """weight times a derivative of a named function. Without a variable, it is written with primes."""
+
+    function: Expr
+    variable: str | None
+    order: int
+    weight: Expr
+
+
+class Part(NamedTuple):
+    """A case or a side claim: a heading such as "For x in (0,1)", and the lines under it."""
+
+    heading: str
+    lines: Sequence[Line]
+
+
+Line = str | Part
+Piece = Expr | Range | Verbatim | Derivative
+
+
+class Script:
+    """The formulas of one proof."""
+
+    def __init__(self, written: Iterable[Expr] = (), typed: str = "") -> None:
+        """The statement's terms, whose names are not reused; and its text, whose decimals are kept."""
+        self.written = tuple(written)
+        self.decimals = frozenset(map(Fraction, re.findall(r"(?<![\w.])\d{0,30}\.\d{1,30}", typed)))
+        self.formulas: list[tuple[Piece, ...]] = []
+        self._taken = {name for term in self.written for name in term.variables}
+
+    def say(self, *pieces: Piece | Span | int | Fraction | str) -> str:
+        """The mark of one formula. A string is a sign such as "<=", "in", "->" or "oo", or else a variable."""
+        self.formulas.append(tuple(map(_piece, pieces)))
+        return f"⟦{len(self.formulas) - 1}⟧"
+
+    def name(self, letters: str = "hgfF") -> Expr:
+        """A new name: h, then h_1, h_2, …, under the first of the letters that the statement does not use."""
+        used = {name.partition("_")[0].rstrip("0123456789") for term in self.written for name in term.variables}
+        letter = next((each for each in letters if each not in used), letters[0])
+        names = (f"{letter}_{number}" if number else letter for number in count())
+        self._taken.add(name := next(name for name in names if name not in self._taken))
+        return var(name)
+
+    def reserve(self, names: Iterable[str]) -> None:
+        self._taken.update(names)
+
+
+def _piece(piece: Piece | Span | int | Fraction | str) -> Piece:
+    if isinstance(piece, str):
+        return Verbatim(*_SIGNS[piece]) if piece in _SIGNS else var(piece)
+    if isinstance(piece, Span):
+        lo, hi = (None if end is None else as_expr(end) for end in piece[:2])
+        return Range(lo, hi, piece.lo_closed, piece.hi_closed)
+    return as_expr(piece) if isinstance(piece, int | Fraction) else piece
+
+
+def listed(items: Iterable[str]) -> str:
+    """a, b and c."""
+    *others, last = items
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def sentences(lines: Iterable[Line]) -> Iterator[str]:
+    for line in lines:
+        yield from [line] if isinstance(line, str) else [line.heading, *sentences(line.lines)]

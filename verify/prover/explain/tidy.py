@@ -1,0 +1,86 @@
+"""Formulas as one would write them."""
+
+from __future__ import annotations
+
+from verify.kernel.algebra.normal_form import factor_sign, factored, negated
+from verify.kernel.goals import Box
+from verify.kernel.terms import HALF, ONE, ZERO, Expr, add, call, combine, factors_of, mul, parts, split_coefficient
+
+
+def tidy(expr: Expr, box: Box) -> Expr:
+    """The factored form as one would write it: each factor on its positive side, and its positive terms first."""
+    constant, factors = factored(expr, box)
+    turned = []
+    for factor, n in factors:
+        side = factor_sign(factor, box) or 1
+        constant *= side ** abs(n)
+        turned.append((factor if side > 0 else negated(factor)) ** n)
+    return polished(mul(constant, *turned))
+
+
+def polished(expr: Expr) -> Expr:
+    """Undo the habits of the normal form, such as exp(x)^4, sqrt(pi)^2 and a sum that opens with a minus."""
+    done: dict[Expr, Expr] = {}
+    for part in parts(expr):
+        args = tuple(done[arg] for arg in part.args)
+        if part.op == "ipow" and args[0].op == "exp":
+            done[part] = call("exp", part.value * args[0].args[0])
+        elif part.op == "ipow" and args[0].op == "pow" and (total := abs(part.value) * args[0].args[1]).op == "num":
+            done[part] = (args[0].args[0] ** total) ** (1 if part.value > 0 else -1)
+        elif part.op == "add":
+            first = next((term for term in args if split_coefficient(term)[0] > 0), args[0])
+            done[part] = add(first, *args[: args.index(first)], *args[args.index(first) + 1 :])
+        else:
+            done[part] = combine(part.op, args, part.value)
+    return done[expr]
+
+
+def for_print(expr: Expr) -> Expr:
+    """The same value wherever the formula is defined, without 0·x, log 1 and the like. It may be defined elsewhere."""
+    done: dict[Expr, Expr] = {}
+    for part in parts(expr := polished(expr)):
+        done[part] = _simpler(combine(part.op, tuple(done[arg] for arg in part.args), part.value))
+    return polished(done[expr])
+
+
+def _simpler(expr: Expr) -> Expr:
+    first = expr.args[0] if expr.args else expr
+    match expr.op:
+        case "mul":
+            return ZERO if first is ZERO else _ordered(expr)
+        case "xlog" if first is ZERO or expr.args[1] is ONE:
+            return ZERO
+        case "exp" | "log" if first is (ZERO if expr.op == "exp" else ONE):
+            return ONE if expr.op == "exp" else ZERO
+        case "exp" | "log" if {expr.op, first.op} == {"exp", "log"}:
+            return first.args[0]
+        case "exp" if first.variables and len(logs := [each for each in factors_of(first) if each.op == "log"]) == 1:
+            return logs[0].args[0] ** mul(*[factor for factor in factors_of(first) if factor is not logs[0]])
+        case "pow" if first is ONE:
+            return ONE
+        case "ipow" if first.op == "mul" and expr.value % 2 == 0 and split_coefficient(first)[0] < 0:
+            return (-first) ** int(expr.value)
+    return expr
+
+
+def _ordered(product: Expr) -> Expr:
+    """One root of constants; then letters in their order, sums, functions, and one exponential."""
+    factors, exponents = [], []
+    above: list[Expr] = []
+    below: list[Expr] = []
+    for factor in factors_of(product):
+        base = factor.args[0] if factor.op == "ipow" and factor.value == -1 else factor
+        if base.op == "pow" and base.args[1] is HALF and not base.variables:
+            (above if base is factor else below).append(base.args[0])
+        elif factor.op == "exp":
+            exponents.append(factor.args[0])
+        else:
+            factors.append(factor)
+    factors += [call("exp", add(*exponents))] if exponents else []
+    roots = [(mul(*under) ** HALF) ** side for under, side in ((above, 1), (below, -1)) if under]
+    return mul(*roots, *sorted(factors, key=_rank))
+
+
+def _rank(factor: Expr) -> tuple[int, str]:
+    base = factor.args[0] if factor.op == "ipow" else factor
+    return {"pi": 0, "var": 1, "add": 2}.get(base.op, 3), base.value if base.op == "var" else ""
