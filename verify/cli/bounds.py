@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from verify.cli.common import AsJson, Exit, Out, Seed
-from verify.cli.fit import Decimal, Ignore
+from verify.cli.fit import Decimal, Ignore, Keep, Positive
 from verify.cli.suites import run_suite
 from verify.errors import InputError
 
@@ -32,7 +32,9 @@ def bounds(
     link_bound: Annotated[float | None, typer.Option(metavar="R", help="The bound on a link.")] = None,
     lipschitz: Annotated[float | None, typer.Option(metavar="L", help="The bound on an activation's slope.")] = None,
     ignore: Ignore = None,
+    keep: Keep = None,
     decimal: Decimal = None,
+    positive: Positive = None,
     seed: Seed = 0,
     out: Out = None,
     as_json: AsJson = False,
@@ -46,9 +48,9 @@ def bounds(
     chosen: str | Distribution = source
     notes: tuple[str, ...] = ()
     if label is not None:
-        table = read_table(source, label, ignore=ignore or (), decimal=decimal)
+        table = read_table(source, label, ignore=ignore or (), keep=keep or (), decimal=decimal, positive=positive)
         chosen, notes = Distribution(table.x, table.y), table.notes
-    elif ignore or decimal or Path(source).suffix.lower() in (".csv", ".tsv", ".txt"):
+    elif ignore or keep or decimal or positive or Path(source).suffix.lower() in (".csv", ".tsv", ".txt"):
         raise InputError(f"a table needs --label COLUMN, to say which column of {source} holds the labels")
     options = {
         "activation": activation,
@@ -60,6 +62,7 @@ def bounds(
         "lipschitz": lipschitz,
     }
     suite = import_module("proofs_checks.theorems").experiment(chosen, seed=seed, notes=notes, **options)
-    given = [("label", label), ("decimal", decimal), *(("ignore", name) for name in ignore or ()), *options.items()]
+    columns = [*(("ignore", name) for name in ignore or ()), *(("keep", name) for name in keep or ())]
+    given = [("label", label), ("decimal", decimal), ("positive", positive), *columns, *options.items()]
     words = [word for name, value in given if value is not None for word in (f"--{name.replace('_', '-')}", str(value))]
     return run_suite(suite, ["bounds", source, *words], selectable=False, seed=seed, as_json=as_json, out=out)

@@ -12,16 +12,26 @@ from verify.results import versions
 
 Ignore = Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="Leave this column out.")]
 Decimal = Annotated[str | None, typer.Option(metavar="MARK", help="The decimal mark, where the file leaves it open.")]
+Keep = Annotated[
+    list[str] | None, typer.Option(metavar="COLUMN", help="Use this column, though it looks like an identifier.")
+]
+Positive = Annotated[
+    str | None, typer.Option(metavar="VALUE", help="The label's value that counts as 1. Default: the last in order.")
+]
 
 
 def fit(
     train: Annotated[Path, typer.Argument(metavar="TRAIN.csv", help="A table with a header row.")],
-    label: Annotated[str, typer.Option(metavar="COLUMN", help="The column to predict: in [0,1], or yes/no.")],
+    label: Annotated[
+        str, typer.Option(metavar="COLUMN", help="The column to predict: two values, or numbers in [0,1].")
+    ],
     test: Annotated[
         Path | None, typer.Option(metavar="TEST.csv", help="Held-out rows. Default: a quarter of the table.")
     ] = None,
     ignore: Ignore = None,
+    keep: Keep = None,
     decimal: Decimal = None,
+    positive: Positive = None,
     epsilon: Annotated[float, typer.Option(metavar="E", help="The target for R·CE + B·MA.")] = 0.01,
     norm_bound: Annotated[float, typer.Option(metavar="B", help="The bound on a comparator's weights.")] = 1.0,
     link_bound: Annotated[float, typer.Option(metavar="R", help="The bound on a link.")] = 1.0,
@@ -35,7 +45,7 @@ def fit(
     """Fit an omnipredictor to a table, and audit it on held-out rows."""
     from verify.learning import Omnipredictor, audit, read_table
 
-    table = read_table(train, label, ignore=ignore or (), decimal=decimal)
+    table = read_table(train, label, ignore=ignore or (), keep=keep or (), decimal=decimal, positive=positive)
     other = read_table(test, label, ignore=ignore or (), decimal=decimal, features=table.features) if test else None
     model = Omnipredictor(
         epsilon=epsilon, norm_bound=norm_bound, link_bound=link_bound, stop_at_noise=not past_noise, random_state=seed
@@ -46,7 +56,7 @@ def fit(
         label=table.label,
         rows=len(table.y),
         features=len(table.features),
-        feature_names=table.features,
+        feature_names=tuple(table.features),
         epsilon=epsilon,
         norm_bound=norm_bound,
         link_bound=link_bound,
