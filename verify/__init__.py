@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from verify.errors import CertificateRejected, InputError
     from verify.evidence import Bracket, Control, Plot, Run, Series, Verdict
     from verify.learning import Omnipredictor, bounds
+    from verify.learning.classifier import OmnipredictorClassifier
     from verify.prover import Inequality, constant, falsify, prove, replay
 
 __all__ = [
@@ -21,6 +22,7 @@ __all__ = [
     "Inequality",
     "InputError",
     "Omnipredictor",
+    "OmnipredictorClassifier",
     "Plot",
     "Run",
     "Series",
@@ -40,6 +42,7 @@ _NAMES_IN = {
     "evidence": ("Bracket", "Control", "Plot", "Run", "Series", "Verdict"),
     "prover": ("Inequality", "constant", "falsify", "prove", "replay"),
     "learning": ("Omnipredictor", "bounds"),
+    "learning.classifier": ("OmnipredictorClassifier",),
 }
 
 

@@ -52,3 +52,29 @@ def test_bad_input_gives_one_line(omniverify, anes96, tmp_path):
     assert "outside [0,1]" in omniverify("fit", anes96, "--label", "age").refusal
     assert "epsilon" in omniverify("fit", anes96, "--label", "y", "--epsilon", "nan").refusal
     assert "one row" in omniverify("fit", tmp_path / "one.csv", "--label", "y").refusal
+
+
+def test_a_table_with_text_and_gaps_fits_with_only_its_label(omniverify, tmp_path):
+    rng = np.random.default_rng(0)
+    for name, rows in (("train", 400), ("test", 100)):
+        lines = ["id,seen,ward,dose,outcome"]
+        for row, ward in enumerate(rng.choice(["east", "north", "west"], rows)):
+            dose = f"{rng.random():.2f}" if row % 9 else "NA"
+            lines.append(f"P{row},2024-01-{row % 28 + 1:02},{ward},{dose},{'ill' if ward == 'north' else 'well'}")
+        (tmp_path / f"{name}.csv").write_text("\n".join(lines))
+    words = ("fit", tmp_path / "train.csv", "--label", "outcome", "--test", tmp_path / "test.csv", "--json")
+    report = omniverify(*words, "--positive", "ill").json
+    assert report["feature_names"] == ["ward = east", "ward = north", "ward = west", "dose", "dose is missing"]
+    assert report["test"]["squared_error"] < 0.01
+    notes = " ".join(report["notes"])
+    assert all(part in notes for part in ("'id'", "'seen'", "'ill' counts as 1", "Test table: Column 'dose'"))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", range(6))
+def test_entries_near_the_largest_float_give_a_fit(omniverify, tmp_path, seed):
+    (tmp_path / "huge.csv").write_text("a,y\n1e308,0\n-1e308,1\n1e308,1\n3,0\n3.1,1\n3.2,0\n3.3,1\n")
+    report = omniverify("fit", tmp_path / "huge.csv", "--label", "y", "--seed", seed, "--json", "--out", tmp_path).json
+    assert all(
+        0 <= error <= 1 for error in (report["test"]["squared_error"], *(b["test"] for b in report["baselines"]))
+    )

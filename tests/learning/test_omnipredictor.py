@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from verify import InputError, Omnipredictor
-from verify.learning import Distribution
+from verify.learning import Distribution, train
 
 
 def plateau_data(rows, columns=4, seed=0):
@@ -123,6 +123,36 @@ def test_weights_count():
     assert p == pytest.approx([0.25], abs=0.01)
 
 
+def test_whole_weights_are_repeated_rows():
+    model = Omnipredictor().fit([[0], [0], [1], [1]], [0, 1, 0, 1], sample_weight=[9000, 1000, 1000, 9000])
+    assert model.predict([[0], [1]]) == pytest.approx([0.1, 0.9], abs=0.001)
+    for rows in (30, 3000):
+        counts = np.random.default_rng(0).integers(0, 6, rows)
+        repeated = Omnipredictor().fit(X[:rows].repeat(counts, axis=0), Y[:rows].repeat(counts))
+        assert Omnipredictor().fit(X[:rows], Y[:rows], counts).predict(X) == pytest.approx(repeated.predict(X))
+
+
+def test_masses_only_compare_the_rows():
+    mass = np.random.default_rng(0).random(200)
+    p = Omnipredictor().fit(X[:200], Y[:200], mass).predict(X[:200])
+    assert Omnipredictor().fit(X[:200], Y[:200], mass / 1e6).predict(X[:200]) == pytest.approx(p)
+    assert train(Omnipredictor(), Distribution(X[:200], Y[:200], mass)) == pytest.approx(p)
+
+
+def test_entries_near_the_largest_float_are_fitted_and_predicted():
+    x = np.array([[1e308, 0], [-1e308, 1], [1e308, 1], [-1e308, 0]] * 50)
+    assert Omnipredictor().fit(x, x[:, 0] > 0).predict(x[:2]) == pytest.approx([1, 0], abs=0.05)
+    far = Omnipredictor().fit(X / 100, Y).predict([[1e308] * 4, [-1e308] * 4, [1e308, -1e308, 0, 0]])
+    assert far[0] > 0.9 > 0.1 > far[1]
+    assert 0 <= far[2] <= 1
+
+
+def test_a_model_pickled_by_the_first_release_predicts_as_it_did(root):
+    model, x, p = pickle.loads((root / "tests/released/omnipredictor.pickle").read_bytes())
+    assert model.predict(x) == pytest.approx(p, abs=1e-12)
+    assert clone(model).get_params()["epsilon"] == 0.02
+
+
 def test_it_needs_less_memory_than_the_table():
     x, y, _ = plateau_data(200_000, 50)
     Omnipredictor().fit(X, Y)  # So that no import is counted.
@@ -162,6 +192,11 @@ class Frame:
         (lambda: Omnipredictor().fit(X, Y).predict(X[:, :2]), "2 columns"),
         (lambda: Omnipredictor().fit(X, Y).predict([[0, 0, np.inf, 0]]), r"X\[0, 2\] is inf"),
         (lambda: Omnipredictor().fit([[0], [np.nan]], [0, 1]), r"X\[1, 0\] is nan"),
+        (lambda: Omnipredictor().fit(np.ma.masked_equal([[0], [-999]], -999), [0, 1]), r"X\[1, 0\] .* missing"),
+        (lambda: Omnipredictor().fit(list(np.ma.masked_equal([[0], [9]], 9)), [0, 1]), r"X\[1, 0\] .* missing"),
+        (lambda: Omnipredictor().fit([[0], [1]], np.ma.masked_equal([0, 1], 1)), r"y\[1\] .* missing"),
+        (lambda: Omnipredictor().fit(np.array([["2024"], ["NaT"]], "M8[D]"), [0, 1]), r"X\[1, 0\] .* missing"),
+        (lambda: Omnipredictor().fit([[0.5, 1], [1.5, np.datetime64("NaT", "s")]], [0, 1]), r"X\[1, 1\] .* missing"),
         (lambda: Omnipredictor().fit(X, 2 * Y - 1), r"\[0,1\]"),
         (lambda: Omnipredictor().fit(X[:, 0], Y), "shape"),
         (lambda: Omnipredictor(epsilon=0).fit(X, Y), "epsilon"),

@@ -25,16 +25,32 @@ def exactly(values: Any) -> Array:
 
 
 def numbers(name: str, values: ArrayLike) -> Array:
-    """An array of real numbers, with no copy where it is one already."""
+    """An array of real numbers, with no copy where it is one already. A missing value becomes NaN."""
     if hasattr(values, "toarray"):
         raise InputError(f"{name} is sparse: pass {name}.toarray()")
     try:
-        array = np.asarray(values)
+        array = np.asarray(missing_as_nan(values))
         if array.dtype.kind == "c":
             raise TypeError("it is complex")
         return array if array.dtype.kind in "fiub" else array.astype(np.float64)
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must be an array of real numbers: {error}") from None
+
+
+def missing_as_nan(values: Any) -> Any:
+    """NumPy reads a masked entry as the number under the mask, and NaT as −2⁶³. Other input passes as it is."""
+    is_list = isinstance(values, list | tuple)
+    array = np.ma.asarray(values) if is_list and any(map(np.ma.isMaskedArray, values)) else np.asanyarray(values)
+    data, missing = np.ma.getdata(array), np.ma.getmask(array)
+    if data.dtype.kind in "mM":
+        missing = missing | np.isnat(data)
+    elif data.dtype.kind == "O" and not set(map(type, data.flat)) <= {float, int, bool, str}:
+        missing = missing | np.vectorize(lambda value: str(value) in ("NaT", "<NA>"), otypes=[bool])(data)
+    if not missing.any():
+        return values
+    filled = np.full(data.shape, np.nan, dtype=np.float64 if data.dtype.kind in "mMfiub" else object)
+    filled[~missing] = data[~missing]
+    return filled
 
 
 def matrix(values: ArrayLike) -> Array:
@@ -48,7 +64,8 @@ def matrix(values: ArrayLike) -> Array:
 def require_finite(name: str, values: Array) -> None:
     if not np.isfinite(values).all():
         place = tuple(int(i) for i in np.argwhere(~np.isfinite(values))[0])
-        raise InputError(f"{name}{list(place)} is {values[place]}, not a finite number")
+        what = "missing, and not a finite number" if np.isnan(values[place]) else "not a finite number"
+        raise InputError(f"{name}{list(place)} is {values[place]}, {what}")
 
 
 def column(name: str, values: ArrayLike, rows: int) -> Array:

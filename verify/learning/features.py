@@ -21,8 +21,12 @@ NULL_EIGENVALUE = 1e-13
 class Features:
     """Features as they are given."""
 
-    def __init__(self, x: Array, mass: Array) -> None:
-        self.x, self.mass = x, mass
+    def __init__(self, x: Array, mass: Array, copies: Array | None = None) -> None:
+        self.x, self.mass, self.copies = x, mass, copies
+        """`copies` says how many observations each row stands for, which share its mass; by default, one."""
+
+    def per_copy(self, values: Array, rows: Array | slice = slice(None)) -> Array:
+        return values if self.copies is None else np.asarray(values / self.copies[rows])
 
     def scores(self, w: Array) -> Array:
         return np.asarray(self.x @ w)
@@ -61,9 +65,12 @@ class Scaling:
     def scores(self, x: Array, w: Array) -> Array:
         weights = w[:-1] * self.factor
         scores = np.empty(len(x))
-        for rows, block in _blocks(x, self.shift, self.unit, whole=True):
-            np.matmul(block, weights, out=scores[rows])
-        scores += w[-1] - self.mean @ weights
+        with np.errstate(over="ignore", invalid="ignore"):
+            for rows, block in _blocks(x, self.shift, self.unit, whole=True):
+                np.matmul(block, weights, out=scores[rows])
+            scores += w[-1] - self.mean @ weights
+            if not np.isfinite(scores.sum()):  # Some row is so far from the training rows that a term overflowed.
+                scores = np.clip(self.apply(x), -1e150, 1e150) @ w
         return scores
 
     def correlation(self, x: Array, z: Array) -> Array:
@@ -74,15 +81,15 @@ class Scaling:
     def apply(self, x: Array) -> Array:
         standard = np.ones((len(x), x.shape[1] + 1))
         for rows, block in _blocks(x, self.shift, self.unit):
-            standard[rows, :-1] = (block - self.mean) * self.factor
+            standard[rows, :-1] = np.where(self.factor > 0, block - self.mean, 0) * self.factor
         return standard
 
 
 class Standardised(Features):
     """Features with mean 0 and variance 1, then a constant 1, so that no result depends on a column's units."""
 
-    def __init__(self, x: Array, mass: Array) -> None:
-        super().__init__(x, mass)
+    def __init__(self, x: Array, mass: Array, copies: Array | None = None) -> None:
+        super().__init__(x, mass, copies)
         pilot = x[:: max(1, len(x) // PILOT_ROWS)].astype(np.float64)
         with np.errstate(all="ignore"):
             spread, size = np.ptp(pilot, axis=0), np.abs(pilot).max(axis=0)
@@ -93,7 +100,8 @@ class Standardised(Features):
             mean, squares = _moments(x, mass, shift, unit)
             if not np.isfinite(squares).all():
                 require_finite("X", x)
-                shift, unit = origin, np.maximum(np.maximum(x.max(axis=0), -x.min(axis=0)), 1e-300)
+                unit = np.maximum(np.maximum(x.max(axis=0), -x.min(axis=0)), 1e-300)
+                shift = np.where(unit < 1e300, origin, 0)  # Beyond that, a difference of two entries may overflow.
                 mean, squares = _moments(x, mass, shift, unit)
         variance = squares - mean**2
         varies = variance > NULL_EIGENVALUE * squares

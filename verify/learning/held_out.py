@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -53,7 +54,9 @@ def audit(model: Omnipredictor, table: Table, test: Table | None = None, seed: i
 
     def measures(part: Distribution, p: Array) -> dict[str, float]:
         calibration = float(part.calibration_error(p))
-        accuracy = float(np.linalg.norm(scaling.correlation(part.x, part.mass * (part.y - p))))
+        with np.errstate(over="ignore", invalid="ignore"):  # A held-out entry may be 10³⁰⁸ deviations out.
+            correlation = scaling.correlation(part.x, part.mass * (part.y - p))
+        accuracy = math.hypot(*correlation) if np.isfinite(correlation).all() else math.inf
         return {
             "rows": len(p),
             "squared_error": float(part.squared_error(p)),

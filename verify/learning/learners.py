@@ -17,6 +17,7 @@ from verify.learning.arrays import ROUNDING, Array
 from verify.learning.ball import descend, into_ball
 from verify.learning.distribution import Distribution
 from verify.learning.loop import isotonic
+from verify.learning.omnipredictor import Parameters
 from verify.learning.pair import NumericPair
 
 SAMPLE_ROWS = 100_000
@@ -42,7 +43,9 @@ def train(learner: Learner, distribution: Distribution, seed: int = 0) -> Array:
         data = Distribution(np.tile(data.x, (2, 1)), np.repeat([0, 1], len(data.y)), coins)
     if data.mass.min() < data.mass.max():
         if "sample_weight" in inspect.signature(learner.fit).parameters:
-            options["sample_weight"] = data.mass * len(data.mass)
+            # Our estimators take a weight above 1 for so many rows, and an atom is one row whatever its mass.
+            is_ours = isinstance(learner, Parameters)
+            options["sample_weight"] = data.mass if is_ours else data.mass * len(data.mass)
         else:
             data = data.sample(SAMPLE_ROWS, seed)
     learner.fit(data.x.copy(), data.y.copy(), **options)

@@ -29,7 +29,7 @@ def logistic_weights(features: Standardised, y: Array, seed: int) -> Array:
     """Newton's method, with the penalty set at each step by MacKay's update for the Laplace evidence."""
     rows, mass = _subsample(y, features.mass, max(MIN_ROWS, ROWS_PER_WEIGHT * len(features.spectrum[0])), seed)
     x, y = features.rows(rows), y[rows]
-    count = mass * mass.sum() / (mass @ mass)
+    count = mass * mass.sum() / (mass @ features.per_copy(mass, rows))
     wide = x.shape[1] > len(x)
     if wide:
         # The penalty is the same in every rotation, so the span of the rows is enough.
@@ -63,7 +63,7 @@ def logistic_weights(features: Standardised, y: Array, seed: int) -> Array:
 
     # With a hundred rows to a weight, the penalty changes nothing that needs correcting.
     if w[:-1].any() and count.sum() < 100 * len(w):
-        p, reach = sigmoid(t), count * np.einsum("ij,ij->i", x @ covariance, x)
+        p, reach = sigmoid(t), features.per_copy(count, rows) * np.einsum("ij,ij->i", x @ covariance, x)
         scale, shift = _rescaling(t - reach * (y - p) / np.maximum(1 - p * (1 - p) * reach, 1e-6), y, count)
         w *= scale
         w[-1] += shift

@@ -133,7 +133,7 @@ def run(features: Features, y: Array, p: Array, schedule: Schedule, seed: int = 
             size = float(np.linalg.norm(v))
             accurate = size <= schedule.accuracy
             if schedule.stop_at_noise and not accurate:
-                variance = max(weighted @ factor for factor in _noise_factors(mass, y, p, weighted))
+                variance = max(weighted @ factor for factor in _noise_factors(features, y, p, weighted))
                 accurate = size**2 <= features.spectrum[0].sum() * variance
             if accurate or len(trace.evidence) >= schedule.max_steps:
                 break
@@ -159,7 +159,7 @@ def run(features: Features, y: Array, p: Array, schedule: Schedule, seed: int = 
         miscalibration = float(weight @ abs(levels[seen] - mean_label))
         calibrated = miscalibration <= max(schedule.calibration, 4 / FINEST_GRID)
         if schedule.stop_at_noise and not calibrated:
-            factors = _noise_factors(mass, y, p, weighted)
+            factors = _noise_factors(features, y, p, weighted)
             variances = np.maximum(*(np.bincount(bucket, weighted * factor) for factor in factors))
             # The mean of a sum of folded normals, and two of its standard deviations.
             chance = 0.8 * np.sqrt(variances).sum() + 1.2 * math.sqrt(variances.sum())
@@ -193,7 +193,7 @@ def _stretch(move: Array, p: Array, y: Array, mass: Array) -> float:
     return factor
 
 
-def _noise_factors(mass: Array, y: Array, p: Array, weighted: Array) -> tuple[Array, Array]:
+def _noise_factors(features: Features, y: Array, p: Array, weighted: Array) -> tuple[Array, Array]:
     """Times the weighted residual, two estimates of what each row adds to the variance of a mean residual.
 
     One is (y − p)², which a model understates on its own sample. The other, p(1 − p) − y(1 − y), holds if p is
@@ -201,8 +201,8 @@ def _noise_factors(mass: Array, y: Array, p: Array, weighted: Array) -> tuple[Ar
     """
     other = y + p
     other -= 1
-    other *= mass
-    return weighted, other
+    other *= features.mass
+    return features.per_copy(weighted), features.per_copy(other)
 
 
 def draw_counts(mass: Array, y: Array, size: int, rng: np.random.Generator) -> tuple[Array, Array]:

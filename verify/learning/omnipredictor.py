@@ -17,17 +17,13 @@ from verify.learning.logistic import logistic_weights, sigmoid
 from verify.learning.schedule import Schedule
 
 MAX_STEPS_AT_NOISE = 100
+MOST_COPIES = 1e9
+"""With more, the ridge penalty would be lost in the rounding of the other terms."""
 
 
 @dataclass(eq=False, kw_only=True)
-class Omnipredictor:
-    """Predicts E[y | x] in [0,1], calibrated and multiaccurate on its training sample.
-
-    The features are standardised and given an intercept. The fit starts from logistic regression, then alternates
-    least-squares updates and isotonic recalibration until R·CE + B·MA ≤ ε, for B = `norm_bound` and
-    R = `link_bound`. With `stop_at_noise` it stops sooner where CE and MA are within their sampling noise, since
-    going on would overfit. `trace_` says what the run did.
-    """
+class Parameters:
+    """What the regressor and the classifier both take."""
 
     epsilon: float = 0.01
     norm_bound: float = 1.0
@@ -36,10 +32,29 @@ class Omnipredictor:
     random_state: int = 0
     """Chooses the rows for the logistic start of a large table."""
 
+
+class Omnipredictor(Parameters):
+    """Predicts E[y | x] in [0,1], calibrated and multiaccurate on its training sample.
+
+    The features are standardised and given an intercept. The fit starts from logistic regression, then alternates
+    least-squares updates and isotonic recalibration until R·CE + B·MA ≤ ε, for B = `norm_bound` and
+    R = `link_bound`. With `stop_at_noise` it stops sooner where CE and MA are within their sampling noise, since
+    going on would overfit. `trace_` says what the run did.
+    """
+
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """A weight w ≥ 1 counts as w copies of its row. Weights up to 1 only say how the rows' masses compare."""
         x = arrays.matrix(X)
         labels, mass = arrays.labels(y, len(x)), arrays.masses("sample_weight", sample_weight, len(x))
-        features = Standardised(x, mass)
+        copies = (
+            None
+            if sample_weight is None
+            else arrays.column("sample_weight", sample_weight, len(x)).clip(1, MOST_COPIES)
+        )
+        if copies is not None and not mass.all():
+            arrays.require_finite("X", x)
+            x, labels, copies, mass = x[mass > 0], labels[mass > 0], copies[mass > 0], mass[mass > 0]
+        features = Standardised(x, mass, copies)
         schedule = Schedule.fast(
             self.epsilon,
             norm_bound=self.norm_bound,
@@ -51,7 +66,7 @@ class Omnipredictor:
         if self.stop_at_noise:
             # k buckets cost about 1/k² in rounding and k·error/n in noise.
             error = max(mass @ (labels - start) ** 2, 1e-9)
-            buckets = math.ceil((4 / (mass @ mass) / error) ** (1 / 3))
+            buckets = math.ceil((4 / (mass @ features.per_copy(mass)) / error) ** (1 / 3))
             schedule = replace(schedule, buckets=buckets, stop_at_noise=True, max_steps=MAX_STEPS_AT_NOISE)
         self.trace_ = loop.run(features, labels, start, schedule)[1]
         self.scaling_, self.start_, self.n_features_in_ = features.scaling, weights, x.shape[1]
@@ -77,6 +92,12 @@ class Omnipredictor:
         error = float(mass @ (labels - p) ** 2)
         return 1 - error / float(mass @ (labels - mass @ labels) ** 2) if np.ptp(labels) else float(error == 0)
 
+    @property
+    def feature_names_in_(self) -> Array:
+        if not self._columns:
+            raise AttributeError("the model was fitted on an array with no column names")
+        return np.array(self._columns, dtype=object)
+
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
@@ -97,4 +118,5 @@ class Omnipredictor:
 
 
 def _column_names(table: object) -> list[str]:
-    return [str(name) for name in getattr(table, "columns", ())]
+    """Arrow's tables keep the columns themselves under `columns`."""
+    return [str(name) for name in getattr(table, "column_names", getattr(table, "columns", ()))]
