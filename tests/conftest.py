@@ -138,7 +138,7 @@ def report_saying():
             main=(text,),
             invocation=(text,),
             seed=0,
-            versions={},
+            versions={"omniverify": "0"},
             claims=(claim,),
         )
 

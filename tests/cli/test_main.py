@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -7,7 +8,8 @@ import verify
 from verify import timebox
 from verify.claims import Suite
 
-SLOW = ("sympy", "scipy", "matplotlib", "numba", "numpy", "hypothesis")
+SLOW = ("sympy", "scipy", "matplotlib", "numba", "numpy", "hypothesis", "pyarrow", "sklearn")
+COMMANDS = ("paper", "activation", "prove", "constant", "replay", "fit", "bounds", "check")
 
 
 @pytest.mark.parametrize("code", ["import verify", "from verify.cli import main; main(['--help'])"])
@@ -21,7 +23,7 @@ def test_every_public_name_loads():
     assert not hasattr(verify, "absent")
 
 
-@pytest.mark.parametrize("command", ["paper", "activation", "prove", "constant", "replay", "fit", "bounds", "check"])
+@pytest.mark.parametrize("command", COMMANDS)
 def test_every_command_is_listed_and_takes_json(omniverify, command):
     assert f"\n  {command} " in omniverify().out
     code, out, _ = omniverify(command, "-h")
@@ -49,7 +51,10 @@ def test_a_misused_command_gives_one_line(omniverify, words, cause):
     assert cause in omniverify(*words).refusal
 
 
-@pytest.mark.parametrize(("error", "code"), [(KeyError("slip"), 4), (timebox.Stopped("out of memory"), 3)])
+@pytest.mark.parametrize(
+    ("error", "code"),
+    [(KeyError("slip"), 4), (timebox.Stopped("out of memory"), 3), (MemoryError(), 3), (KeyboardInterrupt(), 130)],
+)
 def test_a_bug_and_a_limit_have_their_own_exit_codes(omniverify, monkeypatch, error, code):
     def load(source):
         raise error
@@ -63,3 +68,34 @@ def test_a_closed_pipe_keeps_the_exit_code_and_a_full_disk_is_named(shell, tmp_p
     piped = shell("{ omniverify prove 'x^2 >= 0'; echo $? >&2; } | true", tmp_path)
     assert piped.err == "0\n"
     assert "No space left" in shell("omniverify prove 'x^2 >= 0' > /dev/full", tmp_path).refusal
+
+
+def test_closed_output_is_named_and_loses_no_file(shell, omniverify, tmp_path):
+    closed = shell("omniverify prove 'x^2 >= 0' --certificate proof.json --out report >&-", tmp_path)
+    assert "standard output: it is closed" in closed.refusal
+    assert omniverify("replay", tmp_path / "proof.json").code == omniverify("replay", tmp_path / "report").code == 0
+    assert "No space left" in shell("omniverify --help > /dev/full", tmp_path).refusal
+
+
+@pytest.mark.parametrize("streams", ["2>&- <&-", "2>/dev/full"])
+def test_with_nowhere_to_complain_the_output_is_still_one_object(shell, tmp_path, streams):
+    outcome = shell(f"omniverify prove 'x^2 >= 0' --json --out report {streams}", tmp_path)
+    assert (outcome.code, outcome.json["verdict"]) == (0, "proved")
+    assert shell(f"omniverify prove 'x >' --json {streams}", tmp_path) == (2, "", "")
+
+
+def test_a_deleted_working_folder_is_named(shell, tmp_path):
+    line = "mkdir gone && cd gone && rmdir ../gone && omniverify prove 'x^2 >= 0' --out report"
+    assert "working folder has been deleted" in shell(line, tmp_path).refusal
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_option_keeps_its_value_when_formulas_are_moved_last(omniverify, command):
+    for option in re.findall(r"^  (--[a-z-]+) [^ ]", omniverify(command, "-h").out, re.MULTILINE):
+        assert f"{option} needs a value" in omniverify(command, option).refusal
+
+
+def test_a_command_leaves_the_callers_exception_hook(omniverify):
+    hook = sys.excepthook
+    assert omniverify("--version").code == 0
+    assert sys.excepthook is hook

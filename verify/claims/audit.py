@@ -20,7 +20,8 @@ from verify.results import SCHEMA, ClaimResult, SuiteReport
 
 def audit(source: Path) -> ReplayReport:
     if source.is_dir() or source.name == files.REPORT:
-        return _audit_report(source if source.is_dir() else source.parent)
+        with files.locked(folder := source if source.is_dir() else source.parent):
+            return _audit_report(folder)
     try:
         replayed = _accepted(replay(source), str(source), None)
     except CertificateRejected as error:

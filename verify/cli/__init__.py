@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import contextlib
+import os
 import re
 import sys
 import traceback
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Annotated, get_type_hints
 
 import typer
 
 from verify.cli.activation import activation
 from verify.cli.bounds import bounds
 from verify.cli.check import check
-from verify.cli.common import Exit, say
+from verify.cli.common import Exit, discard, say, write_output
 from verify.cli.constant import constant
 from verify.cli.fit import fit
 from verify.cli.paper import paper
@@ -26,13 +28,14 @@ from verify.timebox import Stopped
 _INTERRUPTED = 130
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]})
-for _command in (paper, activation, check, prove, constant, replay, fit, bounds):
+_COMMANDS = {each.__name__: each for each in (paper, activation, check, prove, constant, replay, fit, bounds)}
+for _command in _COMMANDS.values():
     app.command()(_command)
 
 
 def _show_version(asked: bool) -> None:
     if asked:
-        print(f"omniverify {versions()['omniverify']}")
+        write_output(f"omniverify {versions()['omniverify']}\n".encode())
         raise typer.Exit
 
 
@@ -49,13 +52,9 @@ def _omniverify(
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    _hold_closed_streams()
     try:
-        command = typer.main.get_command(app)
-        words = _formulas_last(list(sys.argv[1:] if arguments is None else arguments) or ["--help"], command)
-        with command.make_context("omniverify", words) as context:
-            return int(command.invoke(context))
-    except typer.Exit as stop:
-        return stop.exit_code
+        return _run(list(sys.argv[1:] if arguments is None else arguments) or ["--help"])
     except typer.TyperException as error:
         return _fail(error.format_message(), Exit.BAD_INPUT)
     except InputError as error:
@@ -66,9 +65,44 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _fail(f"no answer: {error}", Exit.UNDECIDED)
     except KeyboardInterrupt:
         return _fail("interrupted", _INTERRUPTED)
+    except MemoryError:
+        return _fail("no answer: out of memory", Exit.UNDECIDED)
+    except OSError as error:
+        try:
+            sys.stdout.flush()
+        except OSError:
+            discard(sys.stdout)
+        return _fail(f"the system refused: {error}", Exit.BAD_INPUT)
     except Exception:
-        traceback.print_exc()
+        with contextlib.suppress(OSError):
+            traceback.print_exc()
         return _fail("this is a bug in omniverify; please report it with the traceback above", Exit.BUG)
+
+
+def _run(words: list[str]) -> int:
+    try:
+        os.getcwd()
+    except FileNotFoundError:
+        raise InputError("the working folder has been deleted; change to another") from None
+    hook = sys.excepthook
+    try:
+        code = int(app(_formulas_last(words), prog_name="omniverify", standalone_mode=False))
+    finally:
+        sys.excepthook = hook  # Typer installs its own.
+    if code == _INTERRUPTED:  # Typer's word for Ctrl-C.
+        raise KeyboardInterrupt
+    return code
+
+
+def _hold_closed_streams() -> None:
+    """Fill the place of a closed standard stream, which the next file to be opened would otherwise take.
+
+    Errors then go nowhere. Writing the output still fails, but only after the report has been saved.
+    """
+    for name, access, mode in (("stdin", os.O_RDONLY, "r"), ("stdout", os.O_RDONLY, "w"), ("stderr", os.O_WRONLY, "w")):
+        if getattr(sys, name) is None:
+            os.set_inheritable(descriptor := os.open(os.devnull, access), True)
+            setattr(sys, name, os.fdopen(descriptor, mode, errors="replace"))
 
 
 def _fail(message: str, code: int) -> int:
@@ -76,15 +110,16 @@ def _fail(message: str, code: int) -> int:
     return code
 
 
-def _formulas_last(words: list[str], group: Any) -> list[str]:
+def _formulas_last(words: list[str]) -> list[str]:
     """Move a command's arguments behind "--", so that `-log(1 - t)` is not taken for an option."""
     for word in words:
         if not re.fullmatch("[^\ud800-\udfff]*", word):
             raise InputError(f"the argument {word!r} is not valid UTF-8")
-    if words[0] not in group.commands:
+    if words[0] not in _COMMANDS:
         return words
-    parameters = group.commands[words[0]].params
-    take_values = {name for each in parameters if not getattr(each, "is_flag", True) for name in each.opts}
+    # An option that takes a value is named for its parameter.
+    parameters = get_type_hints(_COMMANDS[words[0]])
+    take_values = {f"--{name.replace('_', '-')}" for name, kind in parameters.items() if kind is not bool}
     options, arguments = [], []
     rest = iter(words[1:])
     for word in rest:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
+import errno
 import os
 import sys
 from collections.abc import Callable
 from enum import IntEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TextIO
 
 import typer
 
@@ -29,7 +31,7 @@ class Exit(IntEnum):
 
 def _writable(folder: Path | None) -> Path | None:
     if folder is not None:
-        files.require_writable(folder)
+        files.require_replaceable(folder)
     return folder
 
 
@@ -57,8 +59,17 @@ Out = Annotated[
 
 
 def say(message: str) -> None:
-    """One line on standard error."""
-    print(wording.one_line(message), file=sys.stderr)
+    """One line on standard error, if there is still anywhere to say it."""
+    try:
+        print(wording.one_line(message), file=sys.stderr, flush=True)
+    except OSError:
+        discard(sys.stderr)
+
+
+def discard(stream: TextIO) -> None:
+    """Let nothing more reach a stream that has failed. Python flushes it once more as it exits."""
+    with contextlib.suppress(OSError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def deliver(
@@ -75,21 +86,22 @@ def deliver(
             files.write_report(out, report, view)
     finally:  # A long run's answer is worth showing even if it cannot be saved.
         if as_json:
-            _print(files.encode(detach(report, are_saved=out is not None)[0]))
+            write_output(files.encode(detach(report, are_saved=out is not None)[0]))
         else:
             from verify.report import terminal
 
-            _print(terminal.render((brief or view)(report), for_screen=sys.stdout.isatty()).encode())
+            write_output(terminal.render((brief or view)(report), for_screen=sys.stdout.isatty()).encode())
     if out is not None:
         say(f"Wrote {out / 'report.html'}, with report.md, report.json and certificates/ beside it.")
 
 
-def _print(output: bytes) -> None:
+def write_output(output: bytes) -> None:
     """A reader that stops early, as `head` does, leaves the exit code as it is."""
     try:
         sys.stdout.buffer.write(output)
         sys.stdout.flush()
     except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes once more as it exits.
+        discard(sys.stdout)
         if not isinstance(error, BrokenPipeError):
-            raise InputError(f"cannot write to standard output: {error.strerror}") from None
+            cause = "it is closed" if error.errno == errno.EBADF else error.strerror
+            raise InputError(f"cannot write to standard output: {cause}") from None

@@ -39,10 +39,12 @@ def prove(
         seed=seed,
         versions=versions(),
     )
-    deliver(report, prove_view, as_json=as_json, out=out)
-    if certificate is not None and verdict.certificates:
-        [body] = verdict.certificates
-        files.write_files(certificate.parent, {certificate.name: files.encode(body)})
-    elif certificate is not None:
+    try:
+        if certificate is not None and verdict.certificates:
+            [body] = verdict.certificates
+            files.write_files(certificate.parent, {certificate.name: files.encode(body)})
+    finally:  # Neither the certificate nor the answer is lost because the other cannot be written.
+        deliver(report, prove_view, as_json=as_json, out=out)
+    if certificate is not None and not verdict.certificates:
         say(f"There is no certificate, so {certificate} was not written.")
     return {"proved": Exit.OK, "refuted": Exit.NO}.get(verdict.status, Exit.UNDECIDED)
