@@ -17,11 +17,13 @@ from verify.kernel.goals import Box, Unknown
 from verify.kernel.limits import limit
 from verify.kernel.points import NotDefined, sign_at
 from verify.kernel.ranges import Span
+from verify.kernel.rules.mean_value import Bounds, Piece
 from verify.kernel.terms import node, var
 from verify.prover.refute.anchors import Anchors
 from verify.prover.refute.descent import Hunt
 from verify.prover.statement import goals_of
 from verify.syntax.parse import parse_condition, parse_expression
+from verify.syntax.ranges import parse_range
 
 UNIT, POSITIVE = Span(Fraction(0), Fraction(1)), Span(Fraction(0))
 
@@ -31,7 +33,8 @@ def f(typed):
 
 
 def goal(claim, on):
-    (only,) = goals_of(Inequality(claim, on))
+    claim, *given = claim.split(" given ")
+    (only,) = goals_of(Inequality(claim, on, given))
     return only
 
 
@@ -48,7 +51,77 @@ def rays(**centre):
     return r.Rays(tuple((name, f(at)) for name, at in centre.items()))
 
 
+def mean_value(function, slopes="[0,oo)", on="R", pieces=None, breaks=(), points="xy", template="m", fresh="m"):
+    """A piece is a formula, or a formula with the ends at which its limit is taken."""
+    pieces = [(piece,) if isinstance(piece, str) else piece for piece in pieces or [function]]
+    interval, slopes = (Bounds(*parse_range(bounds)[:4]) for bounds in (on, slopes))
+    pieces = tuple(Piece(f(formula), tuple(limits)) for formula, *limits in pieces)
+    template = f(template) if isinstance(template, str) else template
+    return r.MeanValue(
+        f(function), "x", interval, tuple(map(f, breaks)), pieces, slopes, tuple(map(f, points)), template, fresh
+    )
+
+
+def rising(function, on="x, y in R", relation="<=", **step):
+    """The claim that a function of x rises, with the step that says so."""
+    claim = f"({function}) {relation} ({function.replace('x', 'y').replace('eyp', 'exp')}) given x {relation} y"
+    return claim, on, mean_value(function, **{"on" if key == "within" else key: x for key, x in step.items()})
+
+
+DROP = "x if x < 0 else x - 1"
 FORGERIES = {
+    "the slope is negative": rising("x^2"),
+    "the slope is too large": (
+        "y^2 - x^2 <= abs(y - x)",
+        "x, y in R",
+        mean_value("x^2", "[-1,1]", template="abs(y - x) - m"),
+    ),
+    "the slopes do not give the goal": rising("sin(x)", slopes="[-1,1]"),
+    "the slope has no bound": rising("x^2", slopes="R"),
+    "a slope of 0 gives no strictness": rising("x - abs(x)", relation="<", slopes="(0,oo)"),
+    "a closed bound gives no strictness": rising("x - abs(x)", relation="<"),
+    "the template is another formula": ("y^3 <= x^3 given x <= y", "x, y in R", mean_value("x^3")),
+    "the template drops a pole": ("x^3 + 1/x <= y^3 + 1/x given x <= y", "x, y in R", mean_value("x^3")),
+    "a hypothesis is undefined": ("x^3 <= y^3 given 1/x < 9 given x <= y", "x, y in R", mean_value("x^3")),
+    "a point is outside the interval": rising("x^2", within="[0,oo)"),
+    "a point is at an open end": rising("1 if x <= 0 else x", "x, y >= 0", within="(0,oo)", pieces=["x"]),
+    "a point is undefined": ("1 <= 1 + 0*x", "x in R", mean_value("1", points=["1/x", "1/x"], template="0*x + 0*m")),
+    "a pole between the points": rising("-1/x"),
+    "a pole at a break": rising("-1/x", breaks=[0], pieces=["-1/x"] * 2),
+    "an infinite limit at a break": rising("-1/x if x != 0 else 0", breaks=[0], pieces=[("-1/x", 1), ("-1/x", -1)]),
+    "a jump inside a piece": rising(DROP),
+    "a jump behind two conditions": rising("x - 1 if x > 0 and x < 1 else x"),
+    "a jump inside a branch": rising(f"0 if x < -1 else 1 + ({DROP})"),
+    "a jump inside a condition": rising(f"x if ({DROP}) < -1/2 else 3*({DROP}) + 1 + x - ({DROP})"),
+    "a jump downwards at a break": rising(DROP, breaks=[0], pieces=["x", "x - 1"]),
+    "a jump downwards behind a limit": rising(DROP, breaks=[0], pieces=[("x", 1), ("x - 1", -1)]),
+    "a stray value at a break": rising("x if x != 0 else 1", breaks=[0], pieces=["x", "x"]),
+    "a stray value at a closed end": rising("1 if x <= 0 else x", "x, y >= 0", within="[0,oo)", pieces=["x"]),
+    "a jump upwards under an upper bound": (
+        "step(y) - step(x) <= y - x given x <= y",
+        "x, y in R",
+        mean_value("step(x)", "(-oo,1]", breaks=[0], pieces=["0", "1"], template="y - x - m"),
+    ),
+    "a piece is not the function": rising("x^2", pieces=["x"]),
+    "a piece is missing": rising("-abs(x)", breaks=[0], pieces=["x"]),
+    "breaks out of order": rising("x^3 - x", breaks=[1, -1], pieces=["x^3 - x"] * 3),
+    "a break moves with the variable": rising("x^2", breaks=["x"], pieces=["x^2"] * 2),
+    "a bound moves with the variable": (
+        "y^2 - x^2 <= 2*x*(y - x) given x <= y",
+        "x, y in R",
+        mean_value("x^2", "(-oo,2*x]", template="2*x*(y - x) - m"),
+    ),
+    "a hypothesis on a point is used between the points": (
+        "x^3 - 3*x <= y^3 - 3*y given x <= y given x^2 >= 1 given y^2 >= 1",
+        "x, y in R",
+        mean_value("x^3 - 3*x"),
+    ),
+    "the slope's variable is taken": rising("x^2", fresh="y", template="y"),
+    "a piece with a forged 0·log 0": (
+        "x^2 <= y^2 given x <= y",
+        "x, y in R",
+        mean_value("x^2", template=var("m") + node("xlog", (f(0), f("x"), f(1)))),
+    ),
     "the lower end fails": ("x > 0", "x in [0,1]", r.Faces("x")),
     "the upper end is undefined": ("1/(1 - x) >= 0", "x in (0,1]", r.Faces("x")),
     "the interior fails": ("x*(x - 1) >= 0", "x in [0,1]", r.Faces("x")),

@@ -19,6 +19,7 @@ from verify.prover import verdicts
 from verify.prover.explain.pointwise import tidy
 from verify.prover.refute.descent import Hunt, Point
 from verify.prover.refute.simplest import simplest
+from verify.prover.search import mean_value
 from verify.prover.search.engine import Search
 from verify.prover.search.sampling import ball_at
 from verify.prover.search.zeros import zeros
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 _ROUNDS = ((60, 0, 2500), (600, 8, 12_000), (2000, 24, None))
 """Samples, descents and steps of proof search. Most claims fall in the first round, one way or the other."""
 _FIRST_STEPS = 300
+_MEAN_VALUE_STEPS = 25_000
 _PROPERTY_TRIALS = 200
 
 
@@ -80,7 +82,7 @@ def _require_well_posed(inequality: Inequality, search: Search, seed: int) -> Po
 
 def _attack(inequality: Inequality, search: Search, seed: int) -> Point | None:
     """A witness, or None once every goal is proved or out of tactics."""
-    hunts = {claim: Hunt(claim, seed) for claim in goals_of(inequality) if not search.prove(claim, _FIRST_STEPS)}
+    hunts = {claim: Hunt(claim, seed) for claim in goals_of(inequality) if not search.prove(claim, _first_steps(claim))}
     for samples, descents, steps in _ROUNDS:
         for hunt in hunts.values():
             if (witness := hunt.sample(samples)) is not None or (witness := hunt.descend(descents)) is not None:
@@ -89,6 +91,11 @@ def _attack(inequality: Inequality, search: Search, seed: int) -> Point | None:
             return witness
         hunts = {claim: hunt for claim, hunt in hunts.items() if not search.prove(claim, steps)}
     return None
+
+
+def _first_steps(claim: Goal) -> int:
+    """Samples in one variable already favour a claim that has a mean value plan, and its many ties slow a hunt."""
+    return _MEAN_VALUE_STEPS if mean_value.plan(claim) else _FIRST_STEPS
 
 
 def refutation(inequality: Inequality, witness: Point) -> Verdict:

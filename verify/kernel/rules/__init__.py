@@ -6,6 +6,7 @@
 from verify.kernel.rules.algebraic import Combine, Compare, Polynomial, Signs
 from verify.kernel.rules.base import MAX_ORDER, Side, inside
 from verify.kernel.rules.derivatives import Rays, Rolle
+from verify.kernel.rules.mean_value import MeanValue
 from verify.kernel.rules.numeric import Bisect, Taylor
 from verify.kernel.rules.regions import Branches, Case, Closure, Faces, Split, Substitute, switch
 
@@ -18,6 +19,7 @@ __all__ = [
     "Combine",
     "Compare",
     "Faces",
+    "MeanValue",
     "Polynomial",
     "Rays",
     "Rolle",
@@ -43,6 +45,7 @@ Step = (
     | Compare
     | Rolle
     | Rays
+    | MeanValue
     | Polynomial
     | Bisect
     | Taylor

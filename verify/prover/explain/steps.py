@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
+from itertools import product
 
 from verify.kernel import rules
 from verify.kernel.algebra.normal_form import quotient
 from verify.kernel.goals import Goal, is_definedness
 from verify.kernel.limits import limit
-from verify.kernel.ranges import Span
-from verify.kernel.terms import ONE, ZERO, Expr, add, call, mul, parts
+from verify.kernel.ranges import Range, Span
+from verify.kernel.terms import ONE, ZERO, Expr, add, call, mul, parts, substitute, var
 from verify.prover.explain.narrator import Narrator, Teller, is_guarded, sign, unguarded
-from verify.prover.explain.script import Line, Part, listed
+from verify.prover.explain.script import Derivative, Line, Part, listed
 
 TELLERS: dict[type, Teller] = {}
 
@@ -231,6 +232,34 @@ def _rays(n: Narrator, step: rules.Rays, claim: Goal, h: Expr) -> Iterator[Line]
         yield f"{opening} derivative is {bend}. {_enough(n, name, core, 'convexity')}"
         yield from n.lines(core, name)
     yield from n.side_facts(claim, needs)
+
+
+@tells(rules.MeanValue)
+def _mean_value(n: Narrator, step: rules.MeanValue, claim: Goal, h: Expr) -> Iterator[Line]:
+    z, (u, v), f, m = step.variable, step.points, n.script.name("fFgG"), n.script.name("mkq")
+    slope, bounds = Derivative(f, None, 1, ONE), list(step.slopes.finite_ends())
+    yield f"Regard {n.say(f, '=', step.function)} as a function of {n.say(z, 'in', Range(*step.interval))}."
+    for (stretch, (side, bound, _)), premise in zip(
+        product(step.stretches(), bounds), step.slope_goals(claim), strict=True
+    ):
+        aim = n.say(slope, sign(premise.strict, -side)[0], bound)
+        place, span = stretch.swept_by(z)
+        lines: list[Line] = []
+        if place is not var(z):
+            lines.append(f"Write {n.say(place)} for {n.say(z)}, now with {n.say(z, 'in', Span(*span[:2]))}.")
+        name = n.name()
+        lines += [f"The gap is {n.define(name, premise)}.", *n.lines(premise, name)]
+        where = f" on {n.say(Range(stretch.lo, stretch.hi))}" * bool(step.breaks)
+        if n.takes_words(premise):
+            yield Part(f"To see that {aim}{where}", lines)
+        else:
+            yield f"Plainly {aim}{where}."
+    jumps = "is continuous" if len(bounds) == 2 else f"never jumps {'up' if bounds[0][0] > 0 else 'down'}"
+    rise = f"its change from {n.say(u)} to {n.say(v)} is {n.say(m * (v - u))}"
+    mean = n.say(m, "in", Range(*step.slopes))
+    yield f"Also {n.say(f)} {jumps}. So by the mean value theorem, {rise} for some {mean}."
+    remainder = substitute(step.template, {step.fresh: m * (v - u)})
+    yield f"Then {n.say(h, '=', remainder, *sign(claim.strict))}."
 
 
 @tells(rules.Polynomial)

@@ -7,16 +7,18 @@ from fractions import Fraction
 from itertools import permutations
 
 from verify.kernel.algebra.normal_form import factor_sign, factored, quotient, simplified
+from verify.kernel.calculus import derivative
 from verify.kernel.check import Lemma
 from verify.kernel.convention import without_convention
 from verify.kernel.goals import Goal
-from verify.kernel.ranges import Span
+from verify.kernel.ranges import Range, Span
 from verify.kernel.rules import Combine, Compare, Polynomial, Substitute
-from verify.kernel.terms import HALF, ONE, ZERO, add, call, factors_of, num, terms_of, var
+from verify.kernel.terms import HALF, ONE, ZERO, add, call, factors_of, num, substitute, terms_of, var, walk
 from verify.prover.search.forms import Plan, atoms, coefficients, expanded, factoring, fresh_name, grouped
 from verify.prover.search.sampling import guess
 
 _POSITIVE, _UNIT = Span(Fraction(0)), Span(Fraction(0), Fraction(1))
+_ARITHMETIC = ("add", "mul", "ipow")
 
 
 def factor(claim: Goal) -> Iterator[Plan]:
@@ -110,6 +112,27 @@ def change_variable(claim: Goal) -> Iterator[Plan]:
         if box[name] == box[other] == _POSITIVE and name < other:
             step = Substitute(name, var(other) * s, fresh, _POSITIVE)
             if len(box) > 2 or _loses_variable(step.premises(claim)[-1]):
+                yield [Lemma(claim, step)]
+
+
+def absorb_parameters(claim: Goal) -> Iterator[Plan]:
+    """If a variable and some parameters occur only as kx + d, as in x·b·exp(−bx), make that the variable."""
+    expr, box, _ = claim
+    fresh = fresh_name(box)
+    for argument in dict.fromkeys(part.args[0] for part in walk(expr) if part.op not in _ARITHMETIC and part.args):
+        for name in sorted(argument.variables, reverse=True) if len(argument.variables) > 1 else ():
+            rate, offset = derivative(argument, name), substitute(argument, {name: 0})
+            if name in rate.variables or not (side := guess(rate, box)):
+                continue
+            ends = [None if end is None else simplified(side * (rate * end + offset), box) for end in box[name][:2]]
+            if any(end is not None and end.op != "num" for end in ends):
+                continue
+            span = Range(ends[0], ends[1]).hull(fresh)[0]
+            step = Substitute(name, simplified((side * var(fresh) - offset) / rate, box.put(fresh, span)), fresh, span)
+            moved = step.premises(claim)[-1]
+            if len((form := simplified(moved.expr, moved.box)).variables) < len(box):
+                yield [Lemma(claim, step), Lemma(moved, Combine((((form, 1),),)))]
+            elif _loses_variable(moved):
                 yield [Lemma(claim, step)]
 
 

@@ -12,13 +12,15 @@ from verify.kernel.goals import Goal, Unknown, is_definedness
 from verify.kernel.rules import Signs
 from verify.kernel.smoothness import has_branches, operations, shows_its_sign
 from verify.kernel.terms import parts
-from verify.prover.search import algebraic, derivatives, numeric, regions
+from verify.prover.search import algebraic, derivatives, mean_value, numeric, regions
 from verify.prover.search.forms import Plan, atoms, factoring, is_algebraic
 from verify.prover.search.sampling import size
 from verify.prover.search.zeros import zeros
 
 _AT_ONCE = -100.0
 """The price of a tactic that is all but sure to settle its goal, however dear the way to that goal was."""
+_HEAD_START = 6.0
+"""For the mean value theorem, which leaves one variable where the other tactics would face two."""
 
 
 class Offer(NamedTuple):
@@ -47,6 +49,13 @@ def _bisecting(claim: Goal, original: bool) -> Offer:
 
 def offers(claim: Goal, original: bool) -> list[Offer]:
     """`original` says that the goal is the claim itself on part of its domain, and not one derived from it."""
+    if original and (plan := mean_value.plan(claim)):
+        others = [offer._replace(price=offer.price + _HEAD_START) for offer in _by_shape(claim, original)]
+        return [_dividing(0, iter([plan])), *others]
+    return _by_shape(claim, original)
+
+
+def _by_shape(claim: Goal, original: bool) -> list[Offer]:
     expr, box, _ = claim
     if not box.is_open:
         return [_dividing(0, regions.boundary(claim), 2)]
@@ -69,7 +78,8 @@ def offers(claim: Goal, original: bool) -> list[Offer]:
     if plan := next(numeric.one_cell(claim), None):
         return [_dividing(0, iter([plan]))]
     if len(box) != 1:
-        return [*_exact(claim), Offer(1.5, derivatives.along_rays(claim)), _bisecting(claim, original)]
+        rescaled = Offer(0.2, algebraic.absorb_parameters(claim), 1, keeps_form=True, divides=original)
+        return [*_exact(claim), rescaled, Offer(1.5, derivatives.along_rays(claim)), _bisecting(claim, original)]
     return _in_one_variable(claim, original)
 
 
