@@ -4,6 +4,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import flint
 import pytest
 
 from verify import InputError, timebox
@@ -46,6 +47,9 @@ def test_an_exit_or_an_unpicklable_error_is_described():
     [
         (lambda: 9**9**9**9, "time", "out of time after 0.5 s"),
         (lambda: bytearray(8 << 30), "memory", "out of memory"),
+        (lambda: flint.fmpz_mat(2**16, 2**16), "memory", "out of memory"),
+        (lambda: flint.fmpz(1) << 2**36, "memory", "out of memory"),
+        (os.abort, "death", "Aborted"),
         (lambda: os._exit(7), "death", "exit status 7"),
         (lambda: os.kill(os.getpid(), signal.SIGKILL), "death", "Killed"),
     ],
@@ -82,6 +86,41 @@ def test_a_script_needs_no_main_guard_and_keeps_its_output(tmp_path):
     )
     done = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True)
     assert (done.stdout, done.stderr) == ("5\n", "noise\n")
+
+
+CACHING_SCRIPT = """
+import functools
+from verify import Claim, Verdict
+from verify.testing import assert_claim
+
+@functools.cache
+def fibonacci(n):
+    return n if n < 2 else fibonacci(n - 1) + fibonacci(n - 2)
+
+class Helper:
+    @functools.lru_cache(maxsize=2)
+    def double(self, n):
+        return 2 * n
+
+    @functools.cached_property
+    def start(self):
+        return 40
+
+def check(seed):
+    return Verdict(status="tested", summary=str(fibonacci(Helper().double(Helper().start))), trials=1)
+
+print(assert_claim(Claim(id="cached", statement="It runs.", check=check, expected="tested")).summary)
+"""
+
+
+def test_a_scripts_cached_helpers_reach_the_worker(tmp_path, shell):
+    (tmp_path / "script.py").write_text(CACHING_SCRIPT)
+    assert shell("python script.py", tmp_path) == (0, "23416728348467685\n", "")
+
+
+def test_a_caller_needs_neither_standard_error_nor_a_working_folder(tmp_path, shell):
+    code = "import os; from verify import timebox; os.rmdir(os.getcwd()); print(timebox.run(print, 1, seconds=60))"
+    assert shell(f'mkdir gone && cd gone && python -c "{code}" 2>&-', tmp_path) == (0, "None\n", "")
 
 
 def test_a_busy_worker_dies_with_a_killed_parent(ends):

@@ -8,9 +8,13 @@ from __future__ import annotations
 
 import atexit
 import contextlib
+import errno
+import functools
+import io
 import os
 import pickle
 import queue
+import re
 import signal
 import subprocess
 import sys
@@ -35,6 +39,11 @@ _START = "import sys; sys.path[:] = sys.argv[1:]; from verify.timebox import _se
 # One thread and one hash seed: results must not depend on the machine, or on how many workers share it.
 _ENVIRONMENT = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "PYTHONHASHSEED": "0"}
 _HYPOTHESIS_CACHE = os.path.expanduser("~/.cache/omniverify/hypothesis")
+# The last words of FLINT, GMP, OpenBLAS and C++ before they abort, and what Python says when a library cannot load.
+_NO_MEMORY = re.compile(
+    r"Unable to allocate memory|Cannot (re)?allocate memory|Memory allocation still failed|std::bad_alloc"
+    r"|failed to map segment|can't start new thread"
+)
 
 
 class Stopped(Exception):
@@ -52,7 +61,7 @@ class WorkerTraceback(Exception):
 def run(function: Callable[..., T], *args: Any, seconds: float | None) -> T:
     """Return `function(*args)`, computed in this thread's worker. Its exceptions pass through."""
     megabytes = _memory_limit()
-    request = cloudpickle.dumps((sys.path, os.getcwd(), megabytes, cloudpickle.dumps((function, args))))
+    request = pickle.dumps((sys.path, _working_folder(), megabytes, _pickled((function, args))))
     worker = _warm_worker()
     try:
         worker.send(request)
@@ -71,6 +80,12 @@ def run(function: Callable[..., T], *args: Any, seconds: float | None) -> T:
     return result
 
 
+def is_out_of_memory(error: BaseException) -> bool:
+    if isinstance(error, ImportError | RuntimeError):
+        return _NO_MEMORY.search(str(error)) is not None
+    return isinstance(error, MemoryError) or (isinstance(error, OSError) and error.errno == errno.ENOMEM)
+
+
 @atexit.register
 def stop_all() -> None:
     """Kill the workers of every thread. A call that waits on one raises `Stopped`."""
@@ -85,15 +100,17 @@ class _Worker:
             [sys.executable, "-P", "-c", _START, *map(str, sys.path)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
             # Hypothesis keeps a cache in the user's working folder unless it is told of another.
             env={"HYPOTHESIS_STORAGE_DIRECTORY": _HYPOTHESIS_CACHE} | os.environ | _ENVIRONMENT,
             start_new_session=True,  # Ctrl-C goes to the caller alone, which then kills the whole group.
         )
-        assert self.process.stdin is not None and self.process.stdout is not None
+        assert self.process.stdin and self.process.stdout and self.process.stderr
         self.requests = self.process.stdin
         self.replies: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         _listen(self.process.stdout, self.replies.put)
-        self.kill = weakref.finalize(self, _kill, self.process, self.owner)
+        self.relay = _Relay(self.process.stderr)
+        self.kill = weakref.finalize(self, _kill, self.process, self.relay, self.owner)
 
     def send(self, request: bytes) -> None:
         with contextlib.suppress(OSError, ValueError):  # `receive` reports the death.
@@ -106,9 +123,34 @@ class _Worker:
             raise Stopped(f"out of time after {seconds:g} s", "time") from None
         if reply is None:
             code = self.process.wait()
+            self.relay.finish()
+            if _NO_MEMORY.search(self.relay.last_words.decode(errors="replace")):
+                return "memory", None
             raise Stopped(f"the worker died ({signal.strsignal(-code) if code < 0 else f'exit status {code}'})")
         message: tuple[str, Any] = pickle.loads(reply)
         return message
+
+
+class _Relay(threading.Thread):
+    """Passes what a worker prints to standard error, and keeps the end of it, which may say why the worker died."""
+
+    def __init__(self, pipe: IO[bytes]) -> None:
+        super().__init__(daemon=True)
+        self.pipe, self.last_words = pipe, b""
+        self.start()
+
+    def run(self) -> None:
+        with self.pipe:
+            while printed := os.read(self.pipe.fileno(), 2**16):
+                self.last_words = (self.last_words + printed)[-500:]
+                if sys.__stderr__ is not None:
+                    with contextlib.suppress(OSError), open(2, "wb", closefd=False) as errors:
+                        errors.write(printed)
+
+    def finish(self) -> None:
+        """Wait for the rest, but not for a process that the worker started and that still holds the pipe."""
+        if threading.current_thread() is not self:
+            self.join(timeout=2)
 
 
 _local = threading.local()
@@ -123,7 +165,7 @@ def _warm_worker() -> _Worker:
     return worker
 
 
-def _kill(process: subprocess.Popen[bytes], owner: int) -> None:
+def _kill(process: subprocess.Popen[bytes], relay: _Relay, owner: int) -> None:
     if owner != os.getpid():  # A forked copy must leave its parent's worker alone.
         return
     with contextlib.suppress(OSError):
@@ -131,9 +173,16 @@ def _kill(process: subprocess.Popen[bytes], owner: int) -> None:
             os.killpg(process.pid, signal.SIGKILL)
     process.kill()
     process.wait()
+    relay.finish()
     with contextlib.suppress(OSError):
         assert process.stdin is not None
         process.stdin.close()
+
+
+def _working_folder() -> str | None:
+    with contextlib.suppress(FileNotFoundError):
+        return os.getcwd()
+    return None
 
 
 def _memory_limit() -> int:
@@ -176,20 +225,23 @@ def _serve() -> None:
         # The listener below also notices the parent's death, but not while native code holds the interpreter.
         set_parent_death_signal = 1
         ctypes.CDLL(None).prctl(set_parent_death_signal, signal.SIGKILL)
+    sys.set_int_max_str_digits(0)  # The time limit is the guard against huge numbers here.
     requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     _listen(incoming, lambda request: os._exit(0) if request is None else requests.put(request))
     while True:
         try:
             sys.path[:], folder, megabytes, call = pickle.loads(requests.get())
-            os.chdir(folder)
+            if folder is not None:
+                os.chdir(folder)
             _limit_memory(megabytes)
             function, args = pickle.loads(call)
             _write(outgoing, pickle.dumps(("started", None)))
-            reply = cloudpickle.dumps(("returned", function(*args)))
-        except MemoryError:
-            reply = _OUT_OF_MEMORY
+            reply = _pickled(("returned", function(*args)))
         except BaseException as error:
-            reply = cloudpickle.dumps(("raised", (_portable(error), traceback.format_exc())))
+            if is_out_of_memory(error):
+                reply = _OUT_OF_MEMORY
+            else:
+                reply = _pickled(("raised", (_portable(error), traceback.format_exc())))
         sys.stdout.flush()
         _write(outgoing, reply)
 
@@ -205,10 +257,36 @@ def _limit_memory(megabytes: int) -> None:
             resource.setrlimit(resource.RLIMIT_DATA, (megabytes << 20, resource.getrlimit(resource.RLIMIT_DATA)[1]))
 
 
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    """Also sends a script's cached functions, which pickle by a name that the worker cannot import."""
+
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, functools._lru_cache_wrapper) and not _has_importable_name(value):
+            return _cached, (value.__wrapped__, value.cache_parameters())
+        if isinstance(value, functools.cached_property):  # It holds a lock.
+            return functools.cached_property, (value.func,), {"attrname": value.attrname}
+        return super().reducer_override(value)
+
+
+def _has_importable_name(function: Any) -> bool:
+    module = sys.modules.get(function.__module__)
+    found = functools.reduce(lambda owner, name: getattr(owner, name, None), function.__qualname__.split("."), module)
+    return function.__module__ != "__main__" and found is function
+
+
+def _cached(function: Callable[..., Any], parameters: dict[str, Any]) -> object:
+    return functools.lru_cache(**parameters)(function)
+
+
+def _pickled(value: object) -> bytes:
+    _Pickler(file := io.BytesIO()).dump(value)
+    return file.getvalue()
+
+
 def _portable(error: BaseException) -> Exception:
     """The error itself where it survives pickling and cannot end the caller, otherwise one that describes it."""
     if isinstance(error, Exception):
         with contextlib.suppress(Exception):
-            pickle.loads(cloudpickle.dumps(error))
+            pickle.loads(_pickled(error))
             return error
     return RuntimeError(f"{type(error).__name__}: {error}")

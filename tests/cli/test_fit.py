@@ -78,3 +78,12 @@ def test_entries_near_the_largest_float_give_a_fit(omniverify, tmp_path, seed):
     assert all(
         0 <= error <= 1 for error in (report["test"]["squared_error"], *(b["test"] for b in report["baselines"]))
     )
+
+
+@pytest.mark.parametrize("megabytes", [150, 330, 520, 1500])
+def test_too_little_memory_gives_one_line(shell, anes96, tmp_path, megabytes):
+    outcome = shell(f"ulimit -v {megabytes << 10}; timeout 100 omniverify fit {anes96} --label y --json", tmp_path)
+    if outcome.code or megabytes < 400:
+        assert (megabytes < 1000, *outcome) == (True, 3, "", "omniverify: no answer: out of memory\n")
+    else:
+        assert outcome.json["rows"] == 944

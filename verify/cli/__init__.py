@@ -23,7 +23,7 @@ from verify.cli.prove import prove
 from verify.cli.replay import replay
 from verify.errors import CertificateRejected, InputError
 from verify.results import versions
-from verify.timebox import Stopped
+from verify.timebox import Stopped, is_out_of_memory
 
 _INTERRUPTED = 130
 
@@ -65,18 +65,22 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _fail(f"no answer: {error}", Exit.UNDECIDED)
     except KeyboardInterrupt:
         return _fail("interrupted", _INTERRUPTED)
-    except MemoryError:
+    except Exception as error:
+        return _unexpected(error)
+
+
+def _unexpected(error: Exception) -> int:
+    if is_out_of_memory(error):
         return _fail("no answer: out of memory", Exit.UNDECIDED)
-    except OSError as error:
+    if isinstance(error, OSError) and error.errno is not None:
         try:
             sys.stdout.flush()
         except OSError:
             discard(sys.stdout)
         return _fail(f"the system refused: {error}", Exit.BAD_INPUT)
-    except Exception:
-        with contextlib.suppress(OSError):
-            traceback.print_exc()
-        return _fail("this is a bug in omniverify; please report it with the traceback above", Exit.BUG)
+    with contextlib.suppress(OSError):
+        traceback.print_exception(error)
+    return _fail("this is a bug in omniverify; please report it with the traceback above", Exit.BUG)
 
 
 def _run(words: list[str]) -> int:

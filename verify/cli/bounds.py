@@ -8,6 +8,7 @@ import typer
 
 from verify.cli.common import AsJson, Exit, Out, Seed
 from verify.cli.fit import Decimal, Ignore, Keep, Positive
+from verify.cli.memory import load_numerical_libraries
 from verify.cli.suites import run_suite
 from verify.errors import InputError
 
@@ -43,6 +44,7 @@ def bounds(
 
     What is not given comes from the scenario. A table stands for the uniform distribution on its rows, as they are.
     """
+    load_numerical_libraries()
     from verify.learning import Distribution, read_table
 
     chosen: str | Distribution = source

@@ -7,6 +7,7 @@ import msgspec
 import typer
 
 from verify.cli.common import AsJson, Exit, Out, Seed, deliver
+from verify.cli.memory import load_numerical_libraries
 from verify.report.fit import Baseline, FitReport, Measures, view
 from verify.results import versions
 
@@ -43,6 +44,7 @@ def fit(
     as_json: AsJson = False,
 ) -> Exit:
     """Fit an omnipredictor to a table, and audit it on held-out rows."""
+    load_numerical_libraries()
     from verify.learning import Omnipredictor, audit, read_table
 
     table = read_table(train, label, ignore=ignore or (), keep=keep or (), decimal=decimal, positive=positive)
