@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import numbers
+import operator
 import re
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
@@ -19,7 +21,10 @@ FLOAT_DIGITS = 12
 
 
 class Bracket(Struct, frozen=True):
-    """A number known to lie between two decimals, each rounded outwards."""
+    """A number known to lie between two decimals, each rounded outwards.
+
+    `<`, `<=`, `>` and `>=` compare it with a number or another bracket, and raise ValueError where that is not settled.
+    """
 
     lo: str
     hi: str
@@ -45,6 +50,18 @@ class Bracket(Struct, frozen=True):
     def __float__(self) -> float:
         return float(self.lo) if self.lo == self.hi else (float(self.lo) + float(self.hi)) / 2
 
+    def __lt__(self, other: Comparable) -> bool:
+        return _settled(self, "<", other)
+
+    def __le__(self, other: Comparable) -> bool:
+        return _settled(self, "<=", other)
+
+    def __gt__(self, other: Comparable) -> bool:
+        return _settled(self, ">", other)
+
+    def __ge__(self, other: Comparable) -> bool:
+        return _settled(self, ">=", other)
+
     def __str__(self) -> str:
         if self.lo == self.hi:
             return self.lo
@@ -56,6 +73,33 @@ class Bracket(Struct, frozen=True):
     def _repr_latex_(self) -> str:
         ends = [re.sub(r"e\+?(.*)", r"\\cdot 10^{\1}", end).replace("inf", r"\infty") for end in (self.lo, self.hi)]
         return f"${ends[0]}$" if self.lo == self.hi else f"$[{ends[0]},\\ {ends[1]}]$"
+
+
+Comparable = Bracket | Fraction | Decimal | float
+_RELATIONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+
+
+def _settled(bracket: Bracket, relation: str, other: Comparable) -> bool:
+    """The answer on which all the ends agree, and so every pair of numbers between them."""
+    answers = {_RELATIONS[relation](left, right) for left in _ends(bracket) for right in _ends(other)}
+    if len(answers) > 1:
+        raise ValueError(f"the bracket [{bracket.lo}, {bracket.hi}] cannot settle whether it is {relation} {other}")
+    return bool(answers.pop())
+
+
+def _ends(number: Comparable) -> tuple[Fraction | Decimal, ...]:
+    if isinstance(number, Bracket):
+        if number.exact and re.fullmatch(r"-?\d{1,999}/\d{1,999}", number.exact):
+            return (Fraction(number.exact),)
+        return Decimal(number.lo), Decimal(number.hi)
+    if isinstance(number, numbers.Rational):
+        return (Fraction(int(number.numerator), int(number.denominator)),)
+    if not isinstance(number, numbers.Real | Decimal):
+        raise TypeError(f"a bracket cannot be compared with {number!r}")
+    # A float counts as it is written, so that 0.1 is a tenth.
+    if (value := Decimal(str(number))).is_nan():
+        raise ValueError("a bracket cannot be compared with NaN")
+    return (value,)
 
 
 def _decimal(number: Fraction | Decimal | float, digits: int, rounding: str) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -44,9 +45,15 @@ def assert_claim(
 
 
 def claim_tests(suite: Suite | str | Path, *, seed: int = 0) -> Callable[[Claim], None]:
-    """One pytest test for each claim of a suite, or of its file or module: `test_lemma = claim_tests("mine.toml")`."""
+    """One pytest test for each claim of a suite, or of its file or module: `test_lemma = claim_tests("mine.toml")`.
+
+    A file is looked for beside the caller's own, and then in the working folder.
+    """
     import pytest
 
+    caller = sys._getframe(1).f_globals.get("__file__")
+    if caller and not isinstance(suite, Suite) and (beside := Path(caller).parent / suite).is_file():
+        suite = beside.relative_to(Path.cwd()) if beside.is_relative_to(Path.cwd()) else beside
     invocation = () if isinstance(suite, Suite) else ("omniverify", "check", str(suite), "--seed", str(seed))
     claims = (suite if isinstance(suite, Suite) else Suite.load(suite)).claims
 

@@ -6,7 +6,9 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import get_args
+from typing import Any, get_args
+
+import msgspec
 
 from verify.claims.spelling import suggestion
 from verify.errors import InputError
@@ -43,6 +45,8 @@ class Claim:
             raise InputError(f"a claim's id must be one line of text, not {self.id!r}")
         object.__setattr__(self, "given", _several(self.given))
         object.__setattr__(self, "rests_on", _several(self.rests_on))
+        if isinstance(self.finding, Mapping):
+            object.__setattr__(self, "finding", _finding(self.finding, self.id))
         if problem := self._problem():
             raise InputError(f"claim {self.id!r}: {problem}")
 
@@ -74,7 +78,7 @@ class Claim:
         expected: Status = "proved",
         premises: Sequence[str] = (),
         rests_on: Sequence[str] = (),
-        finding: Finding | None = None,
+        finding: Finding | Mapping[str, Any] | None = None,
         seconds: float | None = None,
         plots: Callable[[], Iterable[Plot]] | None = None,
     ) -> Claim:
@@ -100,11 +104,23 @@ class Claim:
             expected=expected,
             given=premises,
             rests_on=rests_on,
-            finding=finding,
+            finding=_finding(finding, id) if isinstance(finding, Mapping) else finding,
             seconds=seconds,
             typed=typed,
         )
 
 
-def _several(texts: Iterable[str]) -> tuple[str, ...]:
+def _finding(fields: Mapping[str, Any], id: str) -> Finding:
+    """A finding from its fields, as a TOML suite writes them."""
+    for name in fields.keys() - set(known := Finding.__struct_fields__):
+        raise InputError(f"claim {id!r}: a finding has no field {name!r}{suggestion(str(name), known)}")
+    try:
+        return msgspec.convert(dict(fields), Finding)
+    except msgspec.ValidationError as error:
+        raise InputError(f"claim {id!r}: its finding is not valid: {error}") from None
+
+
+def _several(texts: Iterable[str] | None) -> tuple[str, ...]:
+    if texts is None:
+        return ()
     return (texts,) if isinstance(texts, str) or not isinstance(texts, Iterable) else tuple(texts)

@@ -18,7 +18,7 @@ def rational_text(number: Fraction) -> str:
 
 
 def text(expr: Expr) -> str:
-    with deep_recursion():
+    with deep_recursion(expr.size):
         return Printer().show(expr)
 
 

@@ -10,6 +10,7 @@ a connective ("and", "or", "not", "true", "false") or the name of a function.
 from __future__ import annotations
 
 import sys
+import threading
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -280,12 +281,22 @@ def _unpickle(rows: list[Row]) -> Expr:
     return nodes[-1]
 
 
+SETTINGS_LOCK = threading.RLock()
+"""Held while a setting of the whole process is changed, so that no thread restores another's value."""
+_SHALLOW = 100
+"""A pass over this many nodes or tokens fits within Python's usual recursion limit, however they are nested."""
+
+
 @contextmanager
-def deep_recursion() -> Iterator[None]:
-    """Room for a recursive pass over a formula that is nested as deeply as the parser allows."""
-    before = sys.getrecursionlimit()
-    sys.setrecursionlimit(max(before, 8000))
-    try:
+def deep_recursion(size: int | None = None) -> Iterator[None]:
+    """Room for a recursive pass over a formula of this size, which may be nested as deeply as the parser allows."""
+    if size is not None and size <= _SHALLOW:
         yield
-    finally:
-        sys.setrecursionlimit(before)
+        return
+    with SETTINGS_LOCK:
+        before = sys.getrecursionlimit()
+        sys.setrecursionlimit(max(before, 8000))
+        try:
+            yield
+        finally:
+            sys.setrecursionlimit(before)

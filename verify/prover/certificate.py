@@ -67,12 +67,15 @@ def of_proof(inequality: Inequality, lemmas: Sequence[Lemma], member: Point) -> 
     mentioned: list[Expr] = []
     msgspec.to_builtins(rows, enc_hook=lambda x: mentioned.append(x) if isinstance(x, Expr) else None)
     table, index = flatten(mentioned)
-    terms = [
-        [op, *([] if value is None else [rational_text(value) if op == "num" else value]), *args]
-        for op, value, args in table
-    ]
+    terms = [[op, *([] if value is None else [_value(op, value)]), *args] for op, value, args in table]
     encoded = msgspec.to_builtins(rows, enc_hook=lambda x: index[x] if isinstance(x, Expr) else rational_text(x))
     return _plain(_Document(SCHEMA, "proof", _Statement(*as_typed(inequality)), _written(member), encoded, terms))
+
+
+def _value(op: str, value: Any) -> str | int:
+    """Readers of JSON refuse very long integers, so a huge exponent is written as text, as numbers are."""
+    is_text = op == "num" or (op == "ipow" and value.bit_length() > 63)
+    return rational_text(value) if is_text else value
 
 
 def of_refutation(inequality: Inequality, point: Point) -> Certificate:
@@ -123,6 +126,8 @@ def _terms(rows: list[list[str | int]]) -> list[Expr]:
         value: Any = None
         if op in ("num", "var", "ipow"):
             value, *rest = rest
+            if op == "ipow" and isinstance(value, str) and "/" not in value:
+                value = int(read_rational(value))
             if type(value) is not (int if op == "ipow" else str):
                 raise ValueError(f"a term of kind {op} has the wrong value")
         args = tuple(_term(terms, row) for row in rest)

@@ -14,7 +14,7 @@ from verify.syntax.parse import parse_comparisons, parse_condition
 from verify.syntax.ranges import Ranges, parse_ranges
 from verify.syntax.typeset import LATEX_RELATIONS, latex, range_latex
 
-Conditions = str | Iterable[str]
+Conditions = str | Iterable[str] | None
 
 
 class Domain:
@@ -54,6 +54,8 @@ class Domain:
 
 
 def as_list(given: Conditions) -> list[str]:
+    if given is None:
+        return []
     return [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
 
 

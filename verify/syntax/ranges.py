@@ -20,5 +20,5 @@ def parse_range(typed: str, declared: Sequence[str] = ()) -> Range:
     return RangeReader().range(typed, declared)
 
 
-def parse_ranges(on: Ranges) -> dict[str, Range]:
-    return RangeReader().ranges(on)
+def parse_ranges(on: Ranges | None) -> dict[str, Range]:
+    return RangeReader().ranges(() if on is None else on)

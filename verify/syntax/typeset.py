@@ -18,7 +18,7 @@ LATEX_RELATIONS = {"<": "<", "<=": r"\le", ">": ">", ">=": r"\ge", "==": "="}
 
 
 def latex(expr: Expr) -> str:
-    with deep_recursion():
+    with deep_recursion(expr.size):
         return LatexPrinter().show(expr)
 
 

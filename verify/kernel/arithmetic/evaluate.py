@@ -122,7 +122,7 @@ def _choose(
     choice: tuple[Expr, Expr, Expr], point: Mapping[str, Any], arithmetic: Arithmetic[Any], values: dict[Expr, Any]
 ) -> Any:
     condition, then, otherwise = choice
-    with deep_recursion():
+    with deep_recursion(max(then.size, otherwise.size)):
         return arithmetic.choose(
             values[condition],
             lambda: _run(then, point, arithmetic, values),

@@ -3,23 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from fractions import Fraction
 
 from flint import arb, arb_series, ctx
 
 from verify.kernel.arithmetic.evaluate import Arithmetic, NoValue, evaluate
 from verify.kernel.arithmetic.interval import WHOLE_LINE, Interval, ball
-from verify.kernel.terms import Expr
+from verify.kernel.terms import SETTINGS_LOCK, Expr
 
 
 @contextmanager
-def precision(bits: int) -> Iterator[None]:
-    before, ctx.prec = ctx.prec, bits
-    try:
-        yield
-    finally:
-        ctx.prec = before
+def _flint_setting(name: str, value: int) -> Iterator[None]:
+    with SETTINGS_LOCK:
+        before = getattr(ctx, name)
+        setattr(ctx, name, value)
+        try:
+            yield
+        finally:
+            setattr(ctx, name, before)
+
+
+def precision(bits: int) -> AbstractContextManager[None]:
+    return _flint_setting("prec", bits)
 
 
 def _finite(x: arb) -> arb:
@@ -152,12 +158,9 @@ BALLS, INTERVALS, INTERVALS_WHERE_DEFINED = Balls(), Intervals(), Intervals(wher
 
 def taylor_coefficients(expr: Expr, point: Mapping[str, arb], direction: Mapping[str, arb], terms: int) -> list[arb]:
     """Enclosures of the first coefficients of s ↦ expr(x + s·direction), for every x in the balls of `point`."""
-    before, ctx.cap = ctx.cap, terms  # series are cut to this cap in silence
-    try:
+    with _flint_setting("cap", terms):  # series are cut to this cap in silence
         lines = {name: arb_series([x, direction.get(name, 0)], prec=terms) for name, x in point.items()}
         series = evaluate(expr, lines, _Series(terms))
-    finally:
-        ctx.cap = before
     if series.prec < terms:
         raise NoValue("the series lost terms")
     return [_finite(series[k]) for k in range(terms)]

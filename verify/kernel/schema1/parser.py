@@ -57,7 +57,7 @@ class Parser:
     def as_comparisons(self) -> list[Comparison]:
         """The links (left, relation, right) of a claim such as `a <= b < c` or `a <= b and c == d`, as typed."""
         links: list[Comparison] = []
-        with deep_recursion():
+        with deep_recursion(len(self.tokens)):
             while True:
                 start = self.token
                 chain = self.links(self.sum())
@@ -101,7 +101,7 @@ class Parser:
         return expr
 
     def whole(self) -> Expr:
-        with deep_recursion():
+        with deep_recursion(len(self.tokens)):
             expr = self.choice()
         self.finish()
         return expr
