@@ -100,12 +100,12 @@ def test_a_scheduler_that_does_not_answer_is_bad_input(omniverify, suite, monkey
 
 
 @pytest.mark.parametrize("jobs", ["1", "2"])
-def test_ctrl_c_leaves_no_worker_and_the_earlier_report(suite, tmp_path, ends, jobs):
+def test_ctrl_c_leaves_no_worker_and_the_earlier_report(omniverify, suite, tmp_path, ends, jobs):
     path = suite(
         "def hang(seed):\n    print('busy', flush=True)\n    9**9**9**9\n"
         "claims = [Claim(id=str(number), statement='', check=hang) for number in range(6)]"
     )
-    (tmp_path / "report.json").write_text("earlier")
+    earlier = omniverify("prove", "x^2 >= 0", "--json", "--out", tmp_path).out
     command = [OMNIVERIFY, "check", path, "--jobs", jobs, "--out", tmp_path]
     with subprocess.Popen(
         command,
@@ -120,4 +120,4 @@ def test_ctrl_c_leaves_no_worker_and_the_earlier_report(suite, tmp_path, ends, j
         last_words = process.stderr.read()
     assert (process.returncode, last_words.replace("busy", "").strip()) == (130, "omniverify: interrupted")
     assert workers and all(ends(worker.pid) for worker in workers)
-    assert (tmp_path / "report.json").read_text() == "earlier"
+    assert (tmp_path / "report.json").read_text() == earlier
