@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import mpmath
@@ -11,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from verify.kernel.arithmetic.evaluate import Arithmetic, NoValue, evaluate
+from verify.kernel.functions import POLYGAMMAS, Between, record
 from verify.kernel.terms import Expr, holds
 
 Array = NDArray[np.float64]
@@ -24,6 +26,15 @@ def _special(name: str) -> Callable[..., Any]:
         return getattr(scipy.special, name)(*args)
 
     return function
+
+
+def _polygamma(order: int, x: Any) -> Any:
+    return np.where(x > 0, _special("polygamma")(order - 1, x) if order else _special("gammaln")(x), np.nan)
+
+
+def _lambertw(x: Any) -> Any:
+    value = _special("lambertw")(x)
+    return np.where(value.imag == 0, value.real, np.nan)
 
 
 _UFUNCS: dict[str, Callable[..., Any]] = {
@@ -58,6 +69,12 @@ _UFUNCS: dict[str, Callable[..., Any]] = {
     "sigmoid": _special("expit"),
     "logit": _special("logit"),
     "normal_cdf": _special("ndtr"),
+    "floor": np.floor,
+    "erfinv": _special("erfinv"),
+    "erfcinv": _special("erfcinv"),
+    "Phi_inv": _special("ndtri"),
+    "lambertw": _lambertw,
+    **{name: partial(_polygamma, order) for order, name in enumerate(POLYGAMMAS)},
 }
 NATIVE = frozenset(_UFUNCS)
 """The functions that NumPy and SciPy have."""
@@ -118,10 +135,14 @@ class Multiprecision(Arithmetic[Any]):
             return abs(x) if function == "abs" else min(args) if function == "min" else max(args)
         if function == "pow":
             return x if x == 0 and args[1] > 0 else self.apply("exp", args[1] * self.apply("log", x))
-        if function == "log" and x <= 0:
-            raise NoValue("a logarithm's argument is not positive")
+        lo, hi = record(function).domain or Between()
+        if (lo is not None and x <= evaluate(lo, {}, self)) or (hi is not None and x >= evaluate(hi, {}, self)):
+            raise NoValue("an argument is outside its function's domain")
         if function not in ("log", "atan") and abs(x) > 1e100:
             raise NoValue("an argument is too large")
+        if function in POLYGAMMAS:
+            order = POLYGAMMAS.index(function)
+            return self.mp.psi(order - 1, x) if order else self.mp.loggamma(x)
         return getattr(self.mp, function)(x)
 
     def compare(self, comparison: str, left: Any, right: Any) -> bool:

@@ -13,7 +13,7 @@ from verify.kernel.arithmetic.evaluate import NoValue, evaluate
 from verify.kernel.arithmetic.interval import Interval, fraction
 from verify.kernel.arithmetic.rigorous import INTERVALS, INTERVALS_WHERE_DEFINED, precision
 from verify.kernel.definitions import expand
-from verify.kernel.functions import FUNCTIONS
+from verify.kernel.functions import BUILT_IN, FUNCTIONS
 from verify.kernel.goals import Unknown
 from verify.kernel.limits import limit
 from verify.kernel.smoothness import is_evident, smooth
@@ -25,7 +25,7 @@ from verify.syntax.parse import parse_expression
 DIGITS = Multiprecision(150)
 ENDS = [None, *map(Fraction, ["-1e6", "-7", "-1", "-1e-40", "0", "1e-40", "1/3", "1", "3/2", "5", "1e6"]), None]
 SPANS = [(lo, hi) for i, lo in enumerate(ENDS[:-1]) for hi in ENDS[max(i, 1) :]]
-PRIMITIVES = [f"{name}(x)" for name in ("exp", "log", "sin", "cos", "atan", "erfc", "abs")]
+PRIMITIVES = [f"{name}(x)" for name in (*FUNCTIONS, "abs")]
 PRIMITIVES += ["x^2", "x^3", "x^0", "1/x", "x^-2", "x^(1/3)", "x^(-1/2)", "x*log(x)", "-x", "pi*x"]
 PRIMITIVES += ["x + y", "x*y", "x/y", "x^y", "min(x, y)", "max(x, y)"]
 PRIMITIVES += [f"(1 if x {relation} y else 2)" for relation in ("<", "<=", "==")]
@@ -51,7 +51,7 @@ def holds(interval, x):
 
 def test_every_core_function_is_listed():
     listed = {part.op for typed in PRIMITIVES for part in parts(parse_expression(typed))}
-    assert listed >= FUNCTIONS.keys()
+    assert listed >= {*FUNCTIONS, *BUILT_IN}
 
 
 @pytest.mark.parametrize("typed", PRIMITIVES)
@@ -81,6 +81,7 @@ def random_smooth(rng, depth):
     if depth == 0:
         return rng.choice(["x", "y", "x", "2", "(1/3)", "pi", "(1 - x)", "(x*y)", "(x/2)"])
     forms = "exp({}) log({}) sqrt({}) ({})^(2/3) atan({}) sin({}) cos({}) erf({}) ({})^2 (-{}) log(({})^2) sqrt(({})^2)"
+    forms += " lgamma({}) digamma({}+2) trigamma({}-1/2) lambertw({}) erfinv({}/3)"
     forms += " ({}+{}) ({}-{}) ({}*{}) ({}/{}) ({})^({})" * 2
     return rng.choice(forms.split()).format(random_smooth(rng, depth - 1), random_smooth(rng, rng.randrange(depth)))
 
@@ -126,6 +127,19 @@ def test_the_normal_form_keeps_values_and_signs():
         ("x + sin(x)", "R", -1, -1),
         ("log(log(x))", "(2,oo)", 1, 1),
         ("1/x", "(-1,0)", 1, -1),
+        ("lgamma(x + a) - lgamma(x) - a*log(x)", "(0,oo)", 1, "0"),
+        ("x*(digamma(x) - log(x))", "(0,oo)", 1, "-1/2"),
+        ("factorial(x)*exp(x)/x^(x + 1/2)", "(0,oo)", 1, "sqrt(2*pi)"),
+        ("x*exp(lgamma(x))", "(0,1)", -1, "1"),
+        ("digamma(x) + 1/x", "(0,1)", -1, "digamma(1)"),
+        ("x^2*trigamma(x)", "(0,1)", -1, "1"),
+        ("lambertw(x)/log(x)", "(2,oo)", 1, "1"),
+        ("lambertw(x)/x", "(0,1)", -1, "1"),
+        ("lambertw(x - 1/e)", "(0,1)", -1, "-1"),
+        ("erfinv(x)^2/log(1 - x)", "(0,1)", 1, "-1"),
+        ("erfinv(x)", "(-1,0)", -1, -1),
+        ("lgamma(x + (a - 1)^2)", "(0,1)", -1, None),
+        ("floor(x)", "(0,1)", 1, None),
         ("sin(x)", "R", 1, None),
         ("x*sin(x)", "R", 1, None),
         ("sin(1/x)", "(0,1)", -1, None),

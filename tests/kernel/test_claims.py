@@ -3,12 +3,13 @@
 import json
 import random
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import pytest
 
 from verify import Inequality, InputError
-from verify.kernel.budget import Exhausted, budget
+from verify.kernel.budget import Exhausted, budget, spent
 from verify.kernel.check import check_proof
 from verify.kernel.reading import text
 from verify.prover.decide import decide
@@ -43,18 +44,26 @@ def gap(row):
     return text(left - right if ">" in relation else right - left)
 
 
-def test_this_search_does_prove_what_is_true():
-    assert is_proved(Inequality(f"{gap(TIGHT[0])} >= 0", TIGHT[0]["domain"]))
+@cache
+def enough_steps(name):
+    """A budget with room to spare for the true claim, without which a failure on its false twin would show nothing."""
+    (row,) = (row for row in TIGHT if row["name"] == name)
+    search, goals = engine.Search(), goals_of(Inequality(f"{gap(row)} >= 0", row["domain"]))
+    with budget(40_000):
+        assert all(search.prove(goal) for goal in goals)
+        steps = max(3000, 1.2 * spent())
+    check_proof(goals, search.lemmas(goals))
+    return steps
 
 
 @pytest.mark.parametrize("row", TIGHT, ids=lambda row: row["name"])
 def test_a_tight_claim_shifted_by_a_hair(row):
-    assert not is_proved(Inequality(f"{gap(row)} >= 1e-60", row["domain"]))
+    assert not is_proved(Inequality(f"{gap(row)} >= 1e-60", row["domain"]), enough_steps(row["name"]))
 
 
 @pytest.mark.parametrize("row", ATTAINED, ids=lambda row: row["name"])
 def test_a_tight_claim_made_strict(row):
-    assert not is_proved(Inequality(f"{gap(row)} > 0", row["domain"]))
+    assert not is_proved(Inequality(f"{gap(row)} > 0", row["domain"]), enough_steps(row["name"]))
 
 
 @pytest.mark.parametrize("row", [row for row in CORPUS if not row["true"]], ids=lambda row: row["name"])

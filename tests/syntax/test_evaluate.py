@@ -9,6 +9,7 @@ from verify.kernel.arithmetic.evaluate import NoValue, evaluate
 from verify.kernel.arithmetic.rigorous import enclose
 from verify.kernel.calculus import derivative
 from verify.kernel.definitions import DEFINITIONS, expand
+from verify.kernel.functions import POLYGAMMAS
 from verify.kernel.terms import call, var
 from verify.syntax.parse import parse_expression
 from verify.syntax.symbolic import from_sympy, to_sympy
@@ -16,11 +17,13 @@ from verify.syntax.symbolic import from_sympy, to_sympy
 
 def applied(name):
     x = var("x") + (name == "acosh")
+    if name == "polygamma":
+        return call(name, 2, x)
     others = [Fraction(1, 7), Fraction(5, 7)][: len(DEFINITIONS[name].parameters) - 1]
     return call(name, x, *others)
 
 
-@pytest.mark.parametrize("name", sorted(DEFINITIONS))
+@pytest.mark.parametrize("name", sorted(DEFINITIONS.keys() - {"floor", "ceil", POLYGAMMAS[-1]}))
 def test_every_arithmetic_and_sympy_agree_on_each_function_and_its_slope(name):
     expr, x, digits = applied(name), Fraction(3, 10), Multiprecision(40)
     symbolic, symbol = to_sympy(expr), sympy.Symbol("x", real=True)

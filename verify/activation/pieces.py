@@ -16,11 +16,12 @@ from verify.kernel.arithmetic.evaluate import NoValue
 from verify.kernel.arithmetic.rigorous import precision, taylor_coefficients
 from verify.kernel.calculus import derivative
 from verify.kernel.definitions import expand
+from verify.kernel.functions import KINKS
 from verify.kernel.goals import Box, Unknown
 from verify.kernel.limits import limit
 from verify.kernel.points import NotDefined
 from verify.kernel.ranges import Span
-from verify.kernel.smoothness import KINKS, operations
+from verify.kernel.smoothness import operations
 from verify.kernel.terms import COMPARISONS, FALSE, TRUE, ZERO, Expr, call, holds, replace, substitute, walk
 
 MAX_PIECES = 400

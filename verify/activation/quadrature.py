@@ -52,8 +52,10 @@ class _Analytic(Arithmetic[acb]):
         if function == "logaddexp":
             low, high = sorted(args, key=lambda w: w.real.mid())
             return high + self.apply("log", 1 + (low - high).exp())
-        if function in FUNCTIONS or function in _NATIVE:
+        if function in ("exp", "sin", "cos", "atan", "erfc") or function in _NATIVE:
             return getattr(z, function)()
+        if function in FUNCTIONS:
+            raise NoValue(f"{function} is not known to be holomorphic here")
         return evaluate(definition(function), dict(zip(DEFINITIONS[function].parameters, args, strict=True)), self)
 
     def compare(self, comparison: str, left: acb, right: acb) -> bool:

@@ -17,9 +17,9 @@ from verify.errors import InputError
 from verify.evidence import Bracket, Certificate, Verdict
 from verify.kernel.arithmetic.interval import ball
 from verify.kernel.arithmetic.rigorous import precision
+from verify.kernel.functions import KINKS
 from verify.kernel.goals import Unknown
 from verify.kernel.ranges import Range
-from verify.kernel.smoothness import KINKS
 from verify.kernel.terms import COMPARISONS, Expr, call, walk
 from verify.prover.extrema.extremum import extremum
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from verify.kernel.functions import FUNCTIONS
+from verify.kernel.functions import record
+from verify.kernel.goals import Unknown
 from verify.kernel.terms import ONE, ZERO, Expr, add, call, mul, walk
 
 
@@ -12,9 +13,12 @@ from verify.kernel.terms import ONE, ZERO, Expr, add, call, mul, walk
 def derivative(expr: Expr, variable: str) -> Expr:
     """∂expr/∂variable wherever the formula is smooth. At a kink or a jump the result means nothing."""
     slopes: dict[Expr, Expr] = {}
-    for part in walk(expr, into=lambda e: e.args if variable in e.variables and not e.is_condition else ()):
-        constant = variable not in part.variables or part.is_condition
-        slopes[part] = ZERO if constant else _chain_rule(part, [slopes[arg] for arg in part.args])
+
+    def moves(part: Expr) -> bool:
+        return variable in part.variables and not part.is_condition
+
+    for part in walk(expr, into=lambda part: part.args if moves(part) else ()):
+        slopes[part] = _chain_rule(part, [slopes[arg] for arg in part.args]) if moves(part) else ZERO
     return slopes[expr]
 
 
@@ -48,7 +52,7 @@ def _chain_rule(expr: Expr, slopes: list[Expr]) -> Expr:
             return call("if", call("<", *args), *slopes)
         case "max":
             return call("if", call("<", *args), *reversed(slopes))
-    outer = FUNCTIONS[expr.op].derivative
+    outer = record(expr.op).derivative
     if outer is None:
-        raise ValueError(f"{expr.op} is not a core function: expand the formula first")
+        raise Unknown(f"no derivative of {expr.op} is known")
     return _times(outer(args[0]), slopes[0])

@@ -4,14 +4,69 @@ from __future__ import annotations
 
 from functools import cache, lru_cache
 
+from verify.kernel.functions import POLYGAMMAS
 from verify.kernel.schema1 import definitions as released
-from verify.kernel.schema1.parser import Parser
-from verify.kernel.terms import Expr, add, combine, parts, split_coefficient, substitute
+from verify.kernel.schema1 import names, parser
+from verify.kernel.schema1.definitions import Definition
+from verify.kernel.schema1.tokens import Token
+from verify.kernel.terms import Expr, add, combine, parts, split_coefficient, substitute, var
 
-DEFINITIONS = {**released.DEFINITIONS}
+_POLYGAMMA_BY_ORDER = ", ".join(f"({name}(x), m == {m})" for m, name in enumerate(POLYGAMMAS[1:]))
+_ADDED = {
+    **dict.fromkeys(("lambertw", "erfinv", "floor", *POLYGAMMAS), Definition("x")),
+    "Gamma": Definition("x", "exp(lgamma(x)) if x > 0 else pi/(sin(pi*x)*exp(lgamma(1 - x)))"),
+    "polygamma": Definition("m, x", f"Piecewise({_POLYGAMMA_BY_ORDER})"),
+    "factorial": Definition("x", "exp(lgamma(x + 1))"),
+    "binomial": Definition(
+        "n, k", "Piecewise((exp(lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1)), 0 <= k <= n), (0, n >= 0))"
+    ),
+    "ceil": Definition("x", "-floor(-x)"),
+    "Phi": Definition("x", "normal_cdf(x)"),
+    "Phi_inv": Definition("p", "sqrt(2)*erfinv(2*p - 1)"),
+    "erfcinv": Definition("x", "erfinv(1 - x)"),
+}
+_ADDED_ALIASES = {
+    "gamma": "Gamma",
+    "Γ": "Gamma",
+    "loggamma": "lgamma",
+    "gammaln": "lgamma",
+    "lambert_w": "lambertw",
+    "ceiling": "ceil",
+    "binom": "binomial",
+    "comb": "binomial",
+    "phi_inv": "Phi_inv",
+    "ndtri": "Phi_inv",
+}
+DEFINITIONS = {**released.DEFINITIONS, **_ADDED}
 """Saved certificates rely on each of these, so one may be added, but never changed."""
 ALIASES = {**released.ALIASES}
 _DEFINED = {name for name, function in DEFINITIONS.items() if function.formula}
+
+
+def added_function(name: str) -> str | None:
+    """The function of this name that the first release lacked. Any letter case will do, but `phi` is not `Phi`."""
+    for spelling in (name, name.lower()):
+        if (function := _ADDED_ALIASES.get(spelling, spelling)) in _ADDED:
+            return function
+    return None
+
+
+class Parser(parser.Parser):
+    """The released grammar with every function. A name that could be a variable in the first release still can."""
+
+    vocabulary = names.Vocabulary(DEFINITIONS, ALIASES)
+
+    def named(self, token: Token) -> Expr:
+        function, is_called = added_function(token.text), self.token.text == "("
+        if function is None:
+            return super().named(token)
+        if is_called and token.text == "gamma" and not (token.qualified or token.text in self.letters):
+            raise names.Misuse("unknown function gamma; write Gamma(…) for the function, or gamma*(…) for a product")
+        if token.qualified or (is_called and token.text not in self.letters):
+            return self.application(function, token)
+        if is_called and token.text not in self.declared and not names.is_letter(token.text):
+            raise names.Misuse(f"{token.text} is both a variable and a function; for a product, write {token.text}*(…)")
+        return var(token.text)
 
 
 @lru_cache(maxsize=4096)

@@ -15,13 +15,12 @@ from typing import NamedTuple
 from verify.kernel.algebra.normal_form import factored, is_zero, quotient, sign, simplified
 from verify.kernel.budget import remembered
 from verify.kernel.calculus import derivative
+from verify.kernel.functions import record
 from verify.kernel.goals import Box, Unknown
 from verify.kernel.ranges import Span
 from verify.kernel.smoothness import is_evident, smooth
 from verify.kernel.terms import (
-    HALF,
     ONE,
-    PI,
     ZERO,
     Expr,
     add,
@@ -43,6 +42,7 @@ _X: Scale = ((1, ONE),)
 _LOG_X: Scale = ((2, ONE),)
 _MAX_DERIVATIVES = 40
 _MAX_DEPTH = 9
+_ENVELOPE_TERMS = 2
 
 
 class Leading(NamedTuple):
@@ -151,7 +151,7 @@ class _Asymptotics:
             else:
                 found = self.of_atom(polynomial, depth)
             if is_zero(found.coefficient, self.box):
-                found = self.without_large_logarithm(polynomial, depth) or found
+                found = self.by_envelope(polynomial, depth) or self.without_large_logarithm(polynomial, depth) or found
             if is_zero(found.coefficient, self.box):
                 found = self.refined(polynomial, found.scale, depth)
             self.known[polynomial] = found
@@ -168,23 +168,44 @@ class _Asymptotics:
                 top = term if larger else Leading(top.coefficient + term.coefficient, top.scale)
         return top
 
+    def by_envelope(self, polynomial: Expr, depth: int) -> Leading | None:
+        """Expand an atom such as log Γ(u), where u → +∞, about a partial sum of its series."""
+        for atom in quotient(polynomial, self.box).generators:
+            envelope = record(atom.op).envelope
+            if envelope is None or self.variable not in atom.variables:
+                continue
+            c, scale = self.leading(atom.args[0], depth)
+            if self.growth(scale) > 0 and self.nonzero_sign(c) > 0:
+                partial_sum, next_term = envelope(atom.args[0], _ENVELOPE_TERMS)
+                return self.expanded(polynomial, atom, partial_sum, self.leading(next_term, depth), depth)
+        return None
+
     def without_large_logarithm(self, polynomial: Expr, depth: int) -> Leading | None:
-        """Expand in θ = log(f/S) for an atom log f with f ~ c·S, so that log S can cancel exactly."""
+        """Expand an atom log f, where f ~ c·S, about log S, so that log S can cancel exactly."""
         for atom in quotient(polynomial, self.box).generators:
             if atom.op != "log" or self.variable not in atom.variables:
                 continue
             c, scale = self.leading(atom.args[0], depth)
-            size, unknown = self.formula(scale), var("θ" + max(self.box, key=len))
+            size = self.formula(scale)
             if not scale or self.variable not in (ratio := simplified(atom.args[0] / size, self.box)).variables:
                 continue
-            theta = self.leading(ratio - 1, depth + 1) if is_zero(c - 1, self.box) else Leading(call("log", c), UNIT)
-            shifted, terms = replace(polynomial, {atom: call("log", size) + unknown}), []
-            for k in range(4):
-                if not is_zero(part := substitute(shifted, {unknown.value: 0}), self.box):
-                    terms.append(self.multiplied(ONE, [(self.leading(part, depth + 1), 1), (theta, k)]))
-                if (shifted := derivative(shifted, unknown.value)) is ZERO:
-                    return self.summed(terms) if terms else None
-                shifted = shifted / (k + 1)
+            rest = self.leading(ratio - 1, depth + 1) if is_zero(c - 1, self.box) else Leading(call("log", c), UNIT)
+            if found := self.expanded(polynomial, atom, call("log", size), rest, depth + 1):
+                return found
+        return None
+
+    def expanded(self, polynomial: Expr, atom: Expr, main: Expr, rest: Leading, depth: int) -> Leading | None:
+        """The polynomial by powers of θ = atom − main, whose leading term is `rest`. None if its degree is high."""
+        theta = "θ" + max(self.box, key=len)
+        shifted, terms = replace(polynomial, {atom: main + var(theta)}), []
+        for k in range(4):
+            coefficient = substitute(shifted, {theta: 0})
+            if not is_zero(coefficient, self.box):
+                terms.append(self.multiplied(ONE, [(self.leading(coefficient, depth), 1), (rest, k)]))
+            shifted = derivative(shifted, theta)
+            if shifted is ZERO:
+                return self.summed(terms) if terms else None
+            shifted = shifted / (k + 1)
         return None
 
     def refined(self, expr: Expr, scale: Scale, depth: int) -> Leading:
@@ -194,7 +215,8 @@ class _Asymptotics:
         form, x = quotient(expr, self.box), var(self.variable)
         if x in form.generators and all(key == 1 for key, _ in scale):
             highest: Scale = ((1, num(int(form.numerator.degrees()[form.generators.index(x)]))),)
-            divisors = [highest] * (self.compare(highest, scale) > 0) + divisors
+            if self.compare(highest, scale) > 0:
+                divisors.insert(0, highest)
         for divisor in divisors:
             if self.derivatives_left <= 0:
                 break
@@ -227,29 +249,38 @@ class _Asymptotics:
         op, argument = atom.op, atom.args[0]
         if op == "exp":
             return self.of_exponential(argument, depth)
-        inner = c, scale = self.leading(argument, depth)
-        growth = self.growth(scale)
-        if op in ("log", "pow"):
-            if self.nonzero_sign(c) < 0:
-                raise Unknown("a logarithm's argument is not positive")
-            if op == "pow":
-                return Leading(call("pow", c, atom.args[1]), self.product(UNIT, scale, atom.args[1]))
-            if scale:
-                key, multiple = scale[0]
-                return Leading(multiple, ((key + 1, ONE),) if isinstance(key, int) else key)
-            if is_zero(c - 1, self.box):
-                return self.leading(argument - 1, depth + 1)
-        if growth == 0:
-            return Leading(call(op, c), UNIT)
-        if growth < 0:
-            return inner if op in ("sin", "atan") else Leading(ONE, UNIT)
-        if op in ("sin", "cos"):
-            return Leading(ZERO, _LOG_X)
-        if op == "atan":
-            return Leading(self.nonzero_sign(c) * PI / 2, UNIT)
-        if self.nonzero_sign(c) < 0:
-            return Leading(num(2), UNIT)
-        return self.leading(call("exp", -(argument**2)) / (argument * PI**HALF), depth + 1)  # erfc
+        c, scale = self.leading(argument, depth)
+        if op in ("log", "pow") and self.nonzero_sign(c) < 0:
+            raise Unknown("a logarithm's argument is not positive")
+        if op == "pow":
+            return Leading(call("pow", c, atom.args[1]), self.product(UNIT, scale, atom.args[1]))
+        if op == "log" and scale:
+            key, multiple = scale[0]
+            return Leading(multiple, ((key + 1, ONE),) if isinstance(key, int) else key)
+        if op == "log":
+            return self.leading(argument - 1, depth + 1) if is_zero(c - 1, self.box) else Leading(call(op, c), UNIT)
+        if (growth := self.growth(scale)) > 0:
+            return self.far_out(atom, c, depth)
+        return self.near_point(atom, c if growth == 0 else ZERO, depth)
+
+    def far_out(self, atom: Expr, c: Expr, depth: int) -> Leading:
+        """An atom whose argument is (c + o(1)) times a scale that tends to ∞."""
+        function = record(atom.op)
+        if function.is_bounded:
+            return Leading(ZERO, _LOG_X)  # all that is known: it is o(log x)
+        if (equivalent := function.far.get(self.nonzero_sign(c))) is None:
+            raise Unknown(f"the behaviour of {atom.op} at infinity is not known")
+        return self.leading(equivalent(atom.args[0]), depth + 1)
+
+    def near_point(self, atom: Expr, point: Expr, depth: int) -> Leading:
+        """An atom whose argument tends to a point."""
+        function = record(atom.op)
+        for place, equivalent in function.near.items():
+            if is_zero(point - place, self.box):
+                return self.leading(equivalent(atom.args[0]), depth)
+        if function.domain is None or any(sign(gap, self.box) != 1 for gap in function.domain.gaps(point)):
+            raise Unknown(f"an argument may tend to the end of the domain of {atom.op}")
+        return Leading(call(atom.op, point), UNIT)
 
     def of_exponential(self, exponent: Expr, depth: int) -> Leading:
         """The exponent's unbounded terms go into the scale, one at a time."""

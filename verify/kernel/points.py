@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from contextlib import suppress
 from fractions import Fraction
 
 from verify.kernel.algebra.normal_form import sign
 from verify.kernel.arithmetic.evaluate import Arithmetic, NoValue, evaluate
-from verify.kernel.arithmetic.interval import Interval
-from verify.kernel.arithmetic.rigorous import INTERVALS, precision
+from verify.kernel.arithmetic.interval import Interval, fraction
+from verify.kernel.arithmetic.rigorous import INTERVALS, enclose, precision
 from verify.kernel.budget import spend
+from verify.kernel.functions import KINKS, record
 from verify.kernel.goals import Box, Unknown
 from verify.kernel.terms import PI, ZERO, Expr, call, holds, num
 
@@ -50,6 +52,30 @@ def _constant_sign(smooth_constant: Expr) -> int:
     return found
 
 
+def _floor(constant: Expr) -> int:
+    if constant.op == "num":
+        return math.floor(Fraction(constant.value))
+    for digits in (32, 1000):
+        with suppress(NoValue):
+            above = fraction(enclose(constant, {}, digits).hi, 1)
+            for n in () if above is None else (math.floor(above), math.floor(above) - 1):
+                if _constant_sign(constant - n) >= 0:  # the constant is below n + 1, by the enclosure or the last turn
+                    return n
+    raise Unknown("a number is too large to round")
+
+
+def _applied(name: str, x: Expr) -> Expr:
+    function = record(name)
+    if function.domain is None or function.derivative is None:
+        raise Unknown(f"{name} is not known to be smooth")
+    if all(_constant_sign(gap) > 0 for gap in function.domain.gaps(x)):
+        return call(name, x)
+    edge = function.domain.lo
+    if function.edge_value is not None and edge is not None and _constant_sign(x - edge) == 0:
+        return function.edge_value
+    raise NotDefined(f"it takes {function.outside}")
+
+
 class _Exact(Arithmetic[Expr]):
     """Numbers as smooth formulas without variables: every branch is settled and every argument is checked."""
 
@@ -66,15 +92,18 @@ class _Exact(Arithmetic[Expr]):
 
     def apply(self, function: str, *args: Expr) -> Expr:
         x = args[0]
-        if function in ("abs", "min", "max"):
+        if function in KINKS:
             other = -x if function == "abs" else args[1]
-            return other if self.compare("<", x, other) == (function != "min") else x
+            smaller, larger = (x, other) if self.compare("<", x, other) else (other, x)
+            return smaller if function == "min" else larger
+        if function == "floor":
+            return num(_floor(x))
         if function in ("log", "pow") and (side := _constant_sign(x)) <= 0:
             if function == "pow" and side == 0 and _constant_sign(args[1]) > 0:
                 return ZERO
             operation = "the logarithm" if function == "log" else "a root or real power"
             raise NotDefined(f"it takes {operation} of {'a negative number' if side else '0'}")
-        return call(function, *args)
+        return call(function, *args) if function in ("log", "pow") else _applied(function, x)
 
     def compare(self, comparison: str, left: Expr, right: Expr) -> bool:
         return holds(comparison, _constant_sign(right - left))

@@ -6,11 +6,12 @@ from functools import lru_cache
 
 from verify.kernel.algebra.normal_form import factor_sign, factored
 from verify.kernel.budget import remembered
+from verify.kernel.functions import KINKS, record
 from verify.kernel.goals import Box, Goal, Unknown, goal, is_definedness
 from verify.kernel.points import NotDefined, sign_at
 from verify.kernel.terms import Expr, parts
 
-KINKS = ("abs", "min", "max")
+_ARITHMETIC = ("num", "var", "pi", "add", "mul", "ipow")
 
 
 @lru_cache(maxsize=50_000)
@@ -23,8 +24,9 @@ def has_branches(expr: Expr) -> bool:
 
 
 def is_continuous(expr: Expr) -> bool:
-    """Every core function is continuous where it is defined, so only a piecewise formula can jump."""
-    return "if" not in operations(expr)
+    """Whether the formula is continuous wherever it is defined."""
+    others = operations(expr).difference(_ARITHMETIC, KINKS, ("pow", "xlog"))
+    return all(record(op).derivative is not None for op in others)
 
 
 @remembered
@@ -33,13 +35,23 @@ def smooth(expr: Expr, box: Box) -> tuple[Goal, ...]:
     if has_branches(expr) or expr.is_condition or not box.is_open:
         raise Unknown("this step needs an open box and a formula without branches")
     box.of(expr)
-    goals = []
-    for part in parts(expr):
-        if part.op in ("log", "pow", "xlog"):
-            goals.append(goal(part.args[part.op == "xlog"], box, strict=True))
-        elif part.op == "ipow" and part.value < 0:
-            goals.append(_nonzero(part.args[0], box.of(part)))
-    return tuple(dict.fromkeys(goals))
+    return tuple(dict.fromkeys(needed for part in parts(expr) for needed in _needs(part, box)))
+
+
+def _needs(part: Expr, box: Box) -> list[Goal]:
+    """The goals that make this operation analytic, given that its arguments are."""
+    if part.op == "ipow" and part.value < 0:
+        return [_nonzero(part.args[0], box.of(part))]
+    if part.op in _ARITHMETIC:
+        return []
+    if part.op == "pow":
+        return [goal(part.args[0], box, strict=True)]
+    if part.op == "xlog":
+        return [goal(part.args[1], box, strict=True)]
+    function = record(part.op)
+    if function.domain is None or function.derivative is None:
+        raise Unknown(f"{part.op} is not known to be smooth")
+    return [goal(gap, box, strict=True) for gap in function.domain.gaps(part.args[0])]
 
 
 @remembered

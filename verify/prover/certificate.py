@@ -14,7 +14,7 @@ from msgspec import Struct
 from verify.errors import CertificateRejected, InputError
 from verify.evidence import Certificate
 from verify.kernel.check import Lemma
-from verify.kernel.functions import FUNCTIONS
+from verify.kernel.functions import BUILT_IN, FUNCTIONS
 from verify.kernel.goals import Box, Goal, Unknown
 from verify.kernel.points import Point
 from verify.kernel.ranges import Span
@@ -26,7 +26,8 @@ from verify.prover.statement import Inequality, as_typed
 SCHEMA = 1
 _RATIONAL = re.compile(r"(-?[0-9]{1,100000})(?:/([1-9][0-9]{0,100000}))?")
 _ARGUMENTS = {
-    **{name: "n" * function.arity for name, function in FUNCTIONS.items()},
+    **dict.fromkeys(FUNCTIONS, "n"),
+    **{name: "n" * arity for name, arity in BUILT_IN.items()},
     **dict.fromkeys(COMPARISONS, "nn"),
     **dict.fromkeys(("num", "var", "pi", "true", "false"), ""),
     "ipow": "n",

@@ -12,6 +12,7 @@ from verify.kernel.arithmetic.evaluate import NoValue, evaluate
 from verify.kernel.arithmetic.interval import Interval
 from verify.kernel.arithmetic.rigorous import INTERVALS, precision
 from verify.kernel.check import check_proof
+from verify.kernel.functions import record
 from verify.kernel.goals import Box, Goal, Unknown, defined, goal
 from verify.kernel.points import NotDefined, sign_at, value_at
 from verify.kernel.reading import rational_text, text
@@ -85,12 +86,10 @@ def require_defined(claim: Goal, search: Search, seed: int) -> None:
 def _needs(expr: Expr) -> Iterator[tuple[Expr, str]]:
     """Each argument that must be positive, and each divisor."""
     for part in parts(expr):
-        if (
-            part.args
-            and part.args[0].variables
-            and (part.op in ("log", "pow") or (part.op == "ipow" and part.value < 0))
-        ):
-            yield part.args[0], part.op
+        if part.variables and (part.op == "pow" or (part.op == "ipow" and part.value < 0)):
+            yield from [(part.args[0], part.op)] if part.args[0].variables else []
+        elif part.variables and (domain := record(part.op).domain):
+            yield from ((gap, part.op) for gap in domain.gaps(part.args[0]))
 
 
 def _violations_of_needs(expr: Expr, box: Box, seed: int) -> Iterator[Point]:

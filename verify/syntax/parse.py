@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 
+from verify.kernel import definitions
 from verify.kernel.definitions import ALIASES, DEFINITIONS
-from verify.kernel.schema1 import names, parser
+from verify.kernel.schema1 import names
 from verify.kernel.schema1.tokens import check_text, fault
 from verify.kernel.terms import Comparison, Expr
 
@@ -16,7 +17,7 @@ _HEADER = re.compile(
 )
 
 
-class Parser(parser.Parser):
+class Parser(definitions.Parser):
     vocabulary = VOCABULARY
 
 

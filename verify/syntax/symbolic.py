@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import sympy
@@ -12,6 +12,7 @@ import sympy
 from verify.errors import InputError
 from verify.kernel.convention import with_convention
 from verify.kernel.definitions import DEFINITIONS, definition
+from verify.kernel.functions import POLYGAMMAS
 from verify.kernel.terms import FALSE, PI, TRUE, UNDEFINED, Expr, add, call, mul, num, relation, var, walk
 
 _SHARED = [
@@ -35,8 +36,16 @@ _SHARED = [
     "erf",
     "erfc",
     "sign",
+    "erfinv",
+    "floor",
+    "factorial",
 ]
 _FUNCTIONS = {name: getattr(sympy, name) for name in _SHARED} | {
+    "Gamma": sympy.gamma,
+    "lgamma": sympy.loggamma,
+    "lambertw": sympy.LambertW,
+    "ceil": sympy.ceiling,
+    "binomial": sympy.binomial,
     "abs": sympy.Abs,
     "min": sympy.Min,
     "max": sympy.Max,
@@ -46,6 +55,7 @@ _FUNCTIONS = {name: getattr(sympy, name) for name in _SHARED} | {
 }
 _NAMES = {function: name for name, function in _FUNCTIONS.items()}
 _BUILDERS = _FUNCTIONS | {
+    **{name: partial(sympy.polygamma, m) for m, name in enumerate(POLYGAMMAS[1:])},
     "add": sympy.Add,
     "mul": sympy.Mul,
     "pow": sympy.Pow,
@@ -88,7 +98,13 @@ def from_sympy(source: Any) -> Expr:
         return num(Fraction(str(source)))
     if source.is_Symbol:
         return var(source.name)
-    constants = {sympy.pi: PI, sympy.E: call("exp", 1), sympy.true: TRUE, sympy.false: FALSE}
+    constants = {
+        sympy.pi: PI,
+        sympy.E: call("exp", 1),
+        sympy.EulerGamma: -call("digamma", 1),
+        sympy.true: TRUE,
+        sympy.false: FALSE,
+    }
     if source in constants:
         return constants[source]
     if isinstance(source, sympy.Piecewise):
@@ -96,6 +112,12 @@ def from_sympy(source: Any) -> Expr:
         for value, condition in reversed(source.args):
             result = call("if", from_sympy(condition), from_sympy(value), result)
         return result
+    if isinstance(source, sympy.polygamma) and source.args[0] in range(len(POLYGAMMAS) - 1):
+        return call(POLYGAMMAS[1 + int(source.args[0])], from_sympy(source.args[1]))
+    if isinstance(source, sympy.erfcinv):
+        return call("erfcinv", from_sympy(source.args[0]))
+    if isinstance(source, sympy.LambertW) and len(source.args) > 1:
+        raise InputError("only the principal branch of LambertW can be used in a formula")
     if not (source.is_Add or source.is_Mul or source.is_Pow or source.is_Relational or source.func in _NAMES):
         raise InputError(f"{source.func.__name__} cannot be used in a formula")
     args = [from_sympy(arg) for arg in (source.as_ordered_terms() if source.is_Add else source.args)]

@@ -14,6 +14,15 @@ from verify.kernel.terms import COMPARISONS, ONE, TRUE, Expr, deep_recursion, fa
 _GREEK = "alpha beta gamma delta epsilon zeta eta theta kappa lambda mu nu xi rho sigma tau phi chi psi omega"
 _LATEX_OPERATORS = ("log", "exp", "sin", "cos", "tan", "cot", "sinh", "cosh", "tanh", "coth", "min", "max")
 _ROW_WIDTH = 62
+_LETTER_FUNCTIONS = {
+    "Gamma": r"\Gamma",
+    "lgamma": r"\log\Gamma",
+    "digamma": r"\psi",
+    "lambertw": "W",
+    "Phi": r"\Phi",
+    "normal_cdf": r"\Phi",
+    "Phi_inv": r"\Phi^{-1}",
+}
 LATEX_RELATIONS = {"<": "<", "<=": r"\le", ">": ">", ">=": r"\ge", "==": "="}
 
 
@@ -132,10 +141,16 @@ class LatexPrinter(DecimalPrinter):
             return rf"\sqrt{{{shown[0]}}}"
         if name == "abs":
             return rf"\left|{shown[0]}\right|"
+        if name in ("floor", "ceil"):
+            return rf"\left\l{name} {shown[0]}\right\r{name} "
+        if name == "binomial":
+            return rf"\binom{{{shown[0]}}}{{{shown[1]}}}"
+        if name == "factorial":
+            return self.show(args[0], ATOM) + "!"
+        if name in _LETTER_FUNCTIONS:
+            return _LETTER_FUNCTIONS[name] + self.bracketed(shown[0])
         if name == "exp" and r"\frac" not in shown[0] and len(shown[0]) < 24:
             return "e" if args[0] is ONE else f"e^{{{shown[0]}}}"
-        if name == "normal_cdf":
-            return r"\Phi" + self.bracketed(shown[0])
         if name == "kl":
             return r"\mathrm{KL}" + self.bracketed(r"\,\|\,".join(shown))
         operator = f"\\{name}" if name in _LATEX_OPERATORS else r"\mathrm{" + name.replace("_", r"\_") + "}"

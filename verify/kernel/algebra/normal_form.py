@@ -20,12 +20,16 @@ from verify.kernel.arithmetic.evaluate import evaluate
 from verify.kernel.arithmetic.interval import Interval, fraction
 from verify.kernel.arithmetic.rigorous import INTERVALS_WHERE_DEFINED, precision
 from verify.kernel.budget import remembered, spend
+from verify.kernel.functions import Function, record
 from verify.kernel.goals import Box, Unknown
 from verify.kernel.ranges import Span
 from verify.kernel.terms import HALF, ONE, PI, ZERO, Expr, add, call, combine, mul, node, num, order, split_coefficient
 
 T = TypeVar("T")
 _MAX_ROOT_INDEX = 12
+_MAX_STEPS = 24
+"""How far a recurrence such as Γ(x + 1) = x·Γ(x) is followed."""
+_MAX_STEPS_OF_A_NUMBER = 400
 _COSINES = {0: ONE, 2: num(3) ** HALF / 2, 3: num(2) ** HALF / 2, 4: HALF, 6: ZERO}
 """cos(kπ/12)."""
 
@@ -125,7 +129,7 @@ def open_range(atom: Expr, box: Box) -> Span:
     lows, highs = [_beyond(fraction(values.lo, -1), -1)], [_beyond(fraction(values.hi, 1), 1)]
     for level, side in _levels(atom, box):
         if side:
-            (lows if side > 0 else highs).append(Fraction(level))
+            (lows if side > 0 else highs).append(level)
     return Span(
         max((end for end in lows if end is not None), default=None),
         min((end for end in highs if end is not None), default=None),
@@ -134,40 +138,50 @@ def open_range(atom: Expr, box: Box) -> Span:
 
 def _beyond(end: Fraction | None, direction: int) -> Fraction | None:
     """A short fraction strictly beyond this end."""
-    if end is None or abs(end) > 2**200:
-        return None if end is None or end * direction > 0 else Fraction(-direction * 2**199)
-    return Fraction(direction * (direction * end * 2**64 // 1 + 1), 2**64)
+    if end is None or direction * end > 2**200:
+        return None
+    if direction * end < -(2**200):
+        return Fraction(-direction * 2**199)
+    return Fraction(direction * (math.floor(direction * end * 2**64) + 1), 2**64)
 
 
-def _levels(atom: Expr, box: Box) -> list[tuple[int, int | None]]:
-    """Pairs (level, side): the atom stays strictly above the level (side +1) or below it (−1)."""
+Level = tuple[Fraction, int | None]
+"""An atom stays strictly above this number (side +1) or strictly below it (−1). Any other side says nothing."""
+
+
+def _levels(atom: Expr, box: Box) -> list[Level]:
     if not atom.variables:
         return []
     argument = atom.args[0]
-    match atom.op:
-        case "exp":
-            return [(0, 1), (1, sign(argument, box))]
-        case "log":
-            return [(0, sign(argument - 1, box))]
-        case "pow":  # a generator's exponent is positive
-            return [(0, 1), (1, sign(argument - 1, box))]
-        case "atan":
-            return [(0, sign(argument, box))]
-        case "erfc":
-            return [(0, 1), (2, -1), (1, sign(-argument, box))]
-    phase = argument / PI + (HALF if atom.op == "cos" else ZERO)  # the atom is sin(π·phase)
-    turn = fraction(_enclosure(phase, box, 64).lo, -1)
-    if turn is None:
+    if atom.op == "pow":  # a generator's exponent is positive
+        return [(Fraction(0), 1), (Fraction(1), sign(argument - 1, box))]
+    if atom.op in ("sin", "cos"):
+        return _wave_levels(argument / PI + (HALF if atom.op == "cos" else ZERO), box)
+    function = record(atom.op)
+    ends = zip(function.range, (1, -1), strict=True)
+    levels: list[Level] = [(end.value, side) for end, side in ends if end is not None and end.op == "num"]
+    for point, value in function.values.items() if function.direction else ():
+        if value.op == "num":
+            levels.append((value.value, sign(function.direction * (argument - point), box)))
+    return levels
+
+
+def _wave_levels(phase: Expr, box: Box) -> list[Level]:
+    """The levels of sin(π·phase)."""
+    lowest = fraction(_enclosure(phase, box, 64).lo, -1)
+    if lowest is None:
         return []
 
     def within(start: Fraction, length: int) -> bool:
         return sign(phase - start, box) == sign(start + length - phase, box) == 1
 
-    k, crest = round(turn), Fraction(1, 2)
-    levels: list[tuple[int, int | None]] = []
-    for j in (k - 2, k - 1, k):
-        levels += [(0, 1 - 2 * (j % 2))] * within(Fraction(j), 1)
-        levels += [(1 - 2 * (j % 2), 2 * (j % 2) - 1)] * within(j + crest, 2)
+    levels: list[Level] = []
+    for j in range(round(lowest) - 2, round(lowest) + 1):
+        arch = -1 if j % 2 else 1  # the wave's sign between the phases j and j + 1
+        if within(Fraction(j), 1):
+            levels.append((Fraction(0), arch))
+        if within(j + Fraction(1, 2), 2):  # strictly between this arch's extreme and the next of its kind
+            levels.append((Fraction(arch), -arch))
     return levels
 
 
@@ -189,10 +203,14 @@ def canonical(expr: Expr, box: Box) -> Expr:
     if op == "log":
         return _logarithm(args[0], box)
     if op in ("sin", "cos"):
-        return _cosine_and_sine(args[0], box)[op == "sin"]
-    if op in ("atan", "erfc"):
-        return _odd_function(op, args[0], box)
-    raise Unknown(f"{op} is not smooth")
+        cosine, sine = _cosine_and_sine(args[0], box)
+        return sine if op == "sin" else cosine
+    function = record(op)
+    if function.domain is None or function.derivative is None:
+        raise Unknown(f"{op} is not smooth")
+    if function.is_odd:
+        return _reflected(op, function, args[0], box)
+    return _stepped(op, function, args[0], box)
 
 
 def _summands(expr: Expr, box: Box) -> list[tuple[Fraction, Expr]]:
@@ -272,12 +290,33 @@ def _cosine_of_twelfths(k: int) -> Expr:
     return _COSINES[k] if k <= 6 else -_COSINES[12 - k]
 
 
-def _odd_function(op: str, argument: Expr, box: Box) -> Expr:
-    """atan or erfc, turned so that the argument is positive where that is evident."""
+def _reflected(op: str, function: Function, argument: Expr, box: Box) -> Expr:
+    """f(−x) = 2·f(0) − f(x), used so that the argument is positive where that is evident."""
     form = factored(argument, box)
     side = sign(argument, box) or (1 if form.constant > 0 else -1)
     turned = side * form.expr
-    if op == "atan":
-        return side * {ZERO: ZERO, ONE: PI / 4}.get(turned, call("atan", turned))
-    value = ONE if turned is ZERO else call("erfc", turned)
-    return value if side > 0 else 2 - value
+    value = function.values.get(turned, call(op, turned))
+    return value if side > 0 else 2 * function.values[ZERO] - value
+
+
+def _stepped(op: str, function: Function, argument: Expr, box: Box) -> Expr:
+    """By the recurrence, if there is one, arguments that differ by integers become one, with its constant in (0,1].
+
+    So log Γ(x) becomes log Γ(x + 1) − log x, which shows the pole at 0 to the rules for elementary functions.
+    """
+    steps = []
+    if function.step is not None:
+        constant = sum((c for c, unit in _summands(argument, box) if unit is ONE), Fraction(0))
+        excess = math.ceil(constant) - 1
+        if abs(excess) <= (_MAX_STEPS if argument.variables else _MAX_STEPS_OF_A_NUMBER):
+            for _ in range(-excess):
+                steps.append(-function.step(argument))
+                argument = argument + 1
+            for _ in range(excess):
+                if sign(argument - 1, box) != 1:  # the lower argument must be in the domain too
+                    break
+                argument = argument - 1
+                steps.append(function.step(argument))
+    argument = simplified(argument, box)
+    value = canonical(function.values[argument], box) if argument in function.values else call(op, argument)
+    return add(value, *[canonical(step, box) for step in steps])

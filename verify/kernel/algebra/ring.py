@@ -91,11 +91,18 @@ def _cancelled(top: fmpq_mpoly, bottom: fmpq_mpoly) -> Quotient:
     return top / common, bottom / common
 
 
+def _operands(expr: Expr) -> tuple[Expr, ...]:
+    """The arguments that the ring sees into. It needs a root's base for the root's relation."""
+    if expr.op == "pow":
+        return expr.args[:1]
+    return expr.args if expr.op in ("add", "mul", "ipow") else ()
+
+
 class Ring:
     """`expr` as `numerator / denominator`, polynomials in `generators`."""
 
     def __init__(self, expr: Expr) -> None:
-        nodes = walk(expr, into=lambda e: e.args if e.op in ("add", "mul", "ipow") else e.args[: e.op == "pow"])
+        nodes = walk(expr, into=_operands)
         spend(1 + sum(len(e.args) for e in nodes) / 25)
         self._choose_generators([e for e in nodes if e.op not in ("add", "mul", "ipow", "num")])
         self.context = fmpq_mpoly_ctx.get(("g", max(1, len(self.generators))), "lex")

@@ -130,7 +130,7 @@ class Interval:
         if n <= 0:
             return (self**-n).reciprocal() if n else Interval(_ONE, _ONE)
         base = self if n % 2 else abs(self)
-        return base._image(lambda x: x if x.is_zero() else x**n, MINUS_INFINITY, INFINITY)
+        return base.image(lambda x: x if x.is_zero() else x**n, MINUS_INFINITY, INFINITY)
 
     def __abs__(self) -> Interval:
         if self.lo >= 0:
@@ -144,20 +144,23 @@ class Interval:
     def max(self, other: Interval) -> Interval:
         return Interval(max(self.lo, other.lo), max(self.hi, other.hi))
 
-    def _image(self, increasing: Callable[[arb], arb], lowest: arb, highest: arb) -> Interval:
-        """The image under an increasing function whose values lie between two exact bounds."""
+    def image(self, increasing: Callable[[arb], arb], lowest: arb, highest: arb) -> Interval:
+        """The image under an increasing function whose values lie between two exact bounds.
+
+        At an end outside its domain the function must be nan or infinite, and the bound then stands in.
+        """
         lo = max(_down(increasing(self.lo)), lowest) if self.lo.is_finite() else lowest
         hi = min(_up(increasing(self.hi)), highest) if self.hi.is_finite() else highest
         return Interval(lo, hi)
 
     def exp(self) -> Interval:
-        image = self._image(arb.exp, _ZERO, INFINITY)
+        image = self.image(arb.exp, _ZERO, INFINITY)
         # Arb gives up on a huge argument; a smaller one still bounds the value from below.
         return Interval(_down(arb(2**40).exp()), image.hi) if self.lo > 2**40 and image.lo.is_zero() else image
 
     def log(self) -> Interval:
         """Of the positive members."""
-        return self._image(arb.log, MINUS_INFINITY, INFINITY)
+        return self.image(arb.log, MINUS_INFINITY, INFINITY)
 
     def pow(self, exponent: Interval) -> Interval:
         """Of the members that are not negative."""
@@ -167,10 +170,13 @@ class Interval:
 
     def atan(self) -> Interval:
         bound = _up(arb.pi() / 2)
-        return self._image(arb.atan, bound.neg(exact=True), bound)
+        return self.image(arb.atan, bound.neg(exact=True), bound)
 
     def erfc(self) -> Interval:
-        return -self._image(lambda x: -x.erfc(), arb(-2), _ZERO)
+        return -self.image(lambda x: -x.erfc(), arb(-2), _ZERO)
+
+    def floor(self) -> Interval:
+        return self.image(arb.floor, MINUS_INFINITY, INFINITY)
 
     def sin(self) -> Interval:
         return self._wave(arb.sin, arb(0.5))

@@ -5,12 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from fractions import Fraction
+from typing import TypeVar
 
 from flint import arb, arb_series, ctx
 
 from verify.kernel.arithmetic.evaluate import Arithmetic, NoValue, evaluate
 from verify.kernel.arithmetic.interval import WHOLE_LINE, Interval, ball
+from verify.kernel.functions import KINKS, record
 from verify.kernel.terms import SETTINGS_LOCK, Expr
+
+T = TypeVar("T")
 
 
 @contextmanager
@@ -32,6 +36,23 @@ def _finite(x: arb) -> arb:
     if not x.is_finite():
         raise NoValue("no finite enclosure")
     return x
+
+
+def _known(fact: T | None) -> T:
+    if fact is None:
+        raise NoValue("a function's record lacks its domain or this kind of enclosure")
+    return fact
+
+
+def _is_inside(function: str, x: arb | Interval) -> bool:
+    """Whether every member of x is certainly in the function's open domain."""
+    lo, hi = _known(record(function).domain)
+    least, greatest = (x.lo, x.hi) if isinstance(x, Interval) else (x, x)
+    return (lo is None or least > _end(lo)) and (hi is None or greatest < _end(hi))
+
+
+def _end(constant: Expr) -> arb:
+    return ball(constant.value) if constant.op == "num" else evaluate(constant, {}, BALLS)
 
 
 def _by_squaring(base: arb | arb_series, n: int) -> arb | arb_series:
@@ -60,7 +81,13 @@ class Balls(Arithmetic[arb]):
             if base.is_zero() and exponent > 0:
                 return base
             return _finite((exponent * _finite(base.log())).exp())
-        return abs(args[0]) if function == "abs" else _finite(getattr(args[0], function)(*args[1:]))
+        if function == "abs":
+            return abs(args[0])
+        if function in KINKS:
+            return _finite(args[0].min(args[1]) if function == "min" else args[0].max(args[1]))
+        if not _is_inside(function, args[0]):
+            raise NoValue("an argument may be outside its function's domain")
+        return _finite(_known(record(function).ball)(args[0]))
 
     def compare(self, comparison: str, left: arb, right: arb) -> bool | None:
         return _compared(comparison, Interval.around(right - left))
@@ -91,12 +118,16 @@ class Intervals(Arithmetic[Interval]):
         return base**n
 
     def apply(self, function: str, *args: Interval) -> Interval:
-        if function in ("log", "pow"):
-            self._require(args[0].lo > 0 or (function == "pow" and args[0].lo >= 0 and args[1].lo > 0))
-            if args[0].hi < 0:
-                return WHOLE_LINE
-        value: Interval = abs(args[0]) if function == "abs" else getattr(args[0], function)(*args[1:])
-        return value
+        x = args[0]
+        if function == "abs":
+            return abs(x)
+        if function in KINKS:
+            return x.min(args[1]) if function == "min" else x.max(args[1])
+        if function == "pow":
+            self._require(x.lo > 0 or (x.lo >= 0 and args[1].lo > 0))
+            return WHOLE_LINE if x.hi < 0 else x.pow(args[1])
+        self._require(_is_inside(function, x))
+        return _known(record(function).interval)(x)
 
     def compare(self, comparison: str, left: Interval, right: Interval) -> bool | None:
         return _compared(comparison, right - left)
@@ -137,12 +168,14 @@ class _Series(Arithmetic[arb_series]):
 
     def apply(self, function: str, *args: arb_series) -> arb_series:
         x = args[0]
-        if function in ("abs", "min", "max"):
+        if function in KINKS:
             other = -x if function == "abs" else args[1]
             return other if self.compare("<", x, other) == (function != "min") else x
-        if function in ("log", "pow") and not x[0] > 0:
-            raise NoValue("a logarithm's argument may not be positive")
-        value = (args[1] * x.log()).exp() if function == "pow" else getattr(x, function)()
+        if function == "pow":
+            return self.apply("exp", args[1] * self.apply("log", x))
+        if not _is_inside(function, x[0]):
+            raise NoValue("an argument may be outside its function's domain")
+        value = _known(record(function).series)(x)
         _finite(value[0])
         return value
 

@@ -9,6 +9,7 @@ from verify.kernel.rules.derivatives import Rays, Rolle
 from verify.kernel.rules.mean_value import MeanValue
 from verify.kernel.rules.numeric import Bisect, Taylor
 from verify.kernel.rules.regions import Branches, Case, Closure, Faces, Split, Substitute, switch
+from verify.kernel.rules.special import Descend, Instance, Invert, Isolate, Stirling
 
 __all__ = [
     "MAX_ORDER",
@@ -18,7 +19,11 @@ __all__ = [
     "Closure",
     "Combine",
     "Compare",
+    "Descend",
     "Faces",
+    "Instance",
+    "Invert",
+    "Isolate",
     "MeanValue",
     "Polynomial",
     "Rays",
@@ -27,6 +32,7 @@ __all__ = [
     "Signs",
     "Split",
     "Step",
+    "Stirling",
     "Substitute",
     "Taylor",
     "inside",
@@ -49,4 +55,9 @@ Step = (
     | Polynomial
     | Bisect
     | Taylor
+    | Stirling
+    | Descend
+    | Isolate
+    | Invert
+    | Instance
 )

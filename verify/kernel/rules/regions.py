@@ -5,11 +5,12 @@ from __future__ import annotations
 from fractions import Fraction
 
 from verify.kernel.algebra.normal_form import is_zero
+from verify.kernel.functions import KINKS, record
 from verify.kernel.goals import Goal, defined, goal
 from verify.kernel.limits import limit
 from verify.kernel.ranges import Span
 from verify.kernel.rules.base import Rule, inside, require, span_of, supplied
-from verify.kernel.smoothness import KINKS, is_continuous
+from verify.kernel.smoothness import is_continuous
 from verify.kernel.terms import COMPARISONS, FALSE, TRUE, ZERO, Expr, holds, mul, parts, replace, substitute, var
 
 
@@ -96,6 +97,9 @@ def _require_part(part: Expr, claim: Goal) -> None:
 
 def switch(part: Expr) -> Expr:
     """The formula whose sign selects the branch of `part`."""
+    function = record(part.op)
+    if function.edge_value is not None and function.domain is not None:
+        return function.domain.gaps(part.args[0])[0]
     require(part.op in (*KINKS, *COMPARISONS, "xlog", "pow"), "this part has no branches")
     return part.args[0] if part.op in ("abs", "xlog", "pow") else part.args[1] - part.args[0]
 
@@ -107,6 +111,8 @@ def branch(part: Expr, sign: int) -> Expr:
     if part.op in KINKS:
         return sign * part.args[0] if part.op == "abs" else part.args[(sign > 0) == (part.op == "max")]
     require(sign == 0, "this part has a branch at 0 only")
+    if (edge_value := record(part.op).edge_value) is not None:
+        return edge_value
     return ZERO if part.op == "pow" else mul(0, 1 / part.args[2])
 
 

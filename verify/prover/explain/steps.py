@@ -287,3 +287,41 @@ def _taylor(n: Narrator, step: rules.Taylor, claim: Goal, h: Expr) -> Iterator[L
         f"Since {n.say(h)} vanishes to order {step.order} at {n.say(x, '=', _end(span, step.side))}, and interval "
         f"arithmetic gives {slope} throughout, Taylor's theorem gives {n.say(h, '>', 0)}."
     )
+
+
+@tells(rules.Stirling)
+def _stirling(n: Narrator, step: rules.Stirling, claim: Goal, h: Expr) -> Iterator[Line]:
+    yield (
+        f"A remainder of Stirling's series for {n.say(step.part)} has the sign of the first term that is left out, "
+        f"so {n.say(h, '>', 0)}."
+    )
+
+
+@tells(rules.Descend)
+def _descend(n: Narrator, step: rules.Descend, claim: Goal, h: Expr) -> Iterator[Line]:
+    *needs, drop = step.premises(claim)
+    name, (factor, core), x = n.name(), n.core(drop), step.variable
+    yield (
+        f"As {n.say(x, '->', 'oo')}, {n.say(h, '->', step.value)}. When {n.say(x)} grows by {n.say(step.period)}, "
+        f"{n.say(h)} falls by {n.say(factor * name)}, where {n.define(name, core)}. {_enough(n, name, core)}"
+    )
+    yield from n.lines(core, name)
+    yield from n.side_facts(claim, needs)
+
+
+@tells(rules.Isolate)
+def _isolate(n: Narrator, step: rules.Isolate, claim: Goal, h: Expr) -> Iterator[Line]:
+    *needs, rest = step.premises(claim)
+    name, bound = n.name(), n.say(step.part, sign(claim.strict, step.side)[0], step.bound)
+    enough = n.define(name, rest, *sign(rest.strict))
+    yield f"This says that {bound}. By the inverse function, it is enough that {enough}."
+    yield from n.lines(rest, name)
+    yield from n.side_facts(claim, needs)
+
+
+@tells(rules.Invert)
+@tells(rules.Instance)
+def _new_variable(n: Narrator, step: rules.Invert | rules.Instance, claim: Goal, h: Expr) -> Iterator[Line]:
+    rest, value = step.premises(claim)[-1], step.part if isinstance(step, rules.Invert) else step.value
+    yield f"Put {n.say(step.fresh, '=', value)}. Then {n.say(step.fresh, 'in', step.span)} and {n.define(h, rest)}."
+    yield from n.lines(rest, h)

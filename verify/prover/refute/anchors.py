@@ -10,6 +10,7 @@ from fractions import Fraction
 
 from verify.kernel.arithmetic.interval import fraction
 from verify.kernel.budget import Overdrawn, allowance
+from verify.kernel.functions import FUNCTIONS, Between, record
 from verify.kernel.goals import Box, Unknown
 from verify.kernel.points import Point
 from verify.kernel.ranges import Span
@@ -29,8 +30,9 @@ def _critical(expr: Expr) -> Iterator[Expr]:
     for part in parts(expr):
         if part.op in (*COMPARISONS, "min", "max"):
             yield switch(part)
-        elif part.op in ("abs", "log", "pow", "exp", "erfc", "atan", "sin", "cos", "ipow"):
+        elif part.op in ("abs", "pow", "ipow", *FUNCTIONS):
             yield part.args[0]
+            yield from (record(part.op).domain or Between()).gaps(part.args[0])
             yield from [part.args[0] - 1] * (part.op == "log")
 
 

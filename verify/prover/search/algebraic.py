@@ -154,6 +154,7 @@ def tangent_bounds(claim: Goal) -> Iterator[Plan]:
             "sin": ([-ONE], [ONE, u]),
             "cos": ([-ONE, 1 - u**2 / 2], [ONE]),
             "erfc": ([ZERO], [num(2), call("exp", -(u**2))]),
+            "lambertw": ([-ONE, u / (1 + u)], [u, call("log", 1 + u)]),
             "pow": ([ZERO], [1 + (u - 1) * atom.args[-1]]),
         }.get(atom.op, ([], []))
         for bound in lower if side > 0 else upper:

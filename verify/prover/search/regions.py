@@ -9,9 +9,10 @@ from verify.kernel.algebra.normal_form import factor_sign, factored, quotient, s
 from verify.kernel.algebra.polynomials import simplest_between
 from verify.kernel.calculus import derivative
 from verify.kernel.check import Lemma
+from verify.kernel.functions import KINKS, record
 from verify.kernel.goals import Box, Goal, Unknown, goal, is_definedness
 from verify.kernel.rules import Branches, Case, Closure, Faces, Split, inside, switch
-from verify.kernel.smoothness import KINKS, is_continuous, is_evident
+from verify.kernel.smoothness import is_continuous, is_evident
 from verify.kernel.terms import COMPARISONS, ZERO, Expr, bits, num, walk
 from verify.prover.search.forms import Plan, fresh_name
 from verify.prover.search.sampling import ball_at, guess, landmarks, looks_defined, looks_zero, place, plausible
@@ -126,10 +127,12 @@ def multipliers(claim: Goal) -> Iterator[Plan]:
 
 
 def _singular_parts(expr: Expr, box: Box) -> Iterator[Expr]:
-    """Roots and 0·log 0 terms whose argument is not evidently away from 0."""
+    """Roots, 0·log 0 terms and functions with an edge, whose argument is not evidently away from it."""
     for part in walk(expr):
-        if part.op in ("pow", "xlog") and not is_evident(goal(part.args[part.op == "xlog"], box, strict=True)):
-            yield part
+        if part.op in ("pow", "xlog") or record(part.op).edge_value is not None:
+            distance = part.args[1] if part.op == "xlog" else switch(part)
+            if not is_evident(goal(distance, box, strict=True)):
+                yield part
 
 
 def vanishing_part(expr: Expr, box: Box) -> Expr | None:

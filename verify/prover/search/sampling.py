@@ -15,6 +15,7 @@ from verify.kernel.arithmetic.evaluate import Arithmetic, NoValue, evaluate
 from verify.kernel.arithmetic.interval import ball
 from verify.kernel.arithmetic.rigorous import BALLS, precision
 from verify.kernel.budget import remembered, spend
+from verify.kernel.functions import record
 from verify.kernel.goals import Box, Goal
 from verify.kernel.points import Point
 from verify.kernel.ranges import Span
@@ -77,6 +78,11 @@ class _Column:
         return _Column(list(map(operator.mul, *self._paired(other))))
 
 
+def _applied(function: str, x: arb) -> arb:
+    enclosure = record(function).ball
+    return _NAN if enclosure is None else enclosure(x)
+
+
 class _Columns(Arithmetic[_Column]):
     """Balls for a formula without branches, at many points in one pass. An undefined value is nan."""
 
@@ -92,7 +98,7 @@ class _Columns(Arithmetic[_Column]):
     def apply(self, function: str, *args: _Column) -> _Column:
         if function == "pow":
             return self.apply("exp", args[1] * self.apply("log", args[0]))
-        return _Column(list(map(getattr(arb, function), args[0].values)))
+        return _Column([_applied(function, x) for x in args[0].values])
 
     def compare(self, comparison: str, left: _Column, right: _Column) -> bool:
         return False  # the only comparison is an xlog's test for 0

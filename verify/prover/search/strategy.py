@@ -12,7 +12,7 @@ from verify.kernel.goals import Goal, Unknown, is_definedness
 from verify.kernel.rules import Signs
 from verify.kernel.smoothness import has_branches, operations, shows_its_sign
 from verify.kernel.terms import parts
-from verify.prover.search import algebraic, derivatives, mean_value, numeric, regions
+from verify.prover.search import algebraic, derivatives, mean_value, numeric, regions, separation, special
 from verify.prover.search.forms import Plan, atoms, factoring, is_algebraic
 from verify.prover.search.sampling import size
 from verify.prover.search.zeros import zeros
@@ -114,7 +114,8 @@ def _exact(claim: Goal) -> list[Offer]:
     found = [Offer(0.3, algebraic.factor(claim), 1)]
     if not is_algebraic(claim.expr):
         awkwardness = _awkwardness(claim)
-        found.append(Offer(0.4, algebraic.peel(claim), keeps_form=True))
+        # Nothing is known of Γ but through its logarithm.
+        found.append(Offer(0 if special.gamma_parts(claim.expr) else 0.4, algebraic.peel(claim), keeps_form=True))
         for variable in sorted(claim.box, reverse=True):
             found += [
                 Offer(0.2 + awkwardness, derivatives.through_zeros(claim, variable, as_given=True)),
@@ -127,7 +128,10 @@ def _awkwardness(claim: Goal) -> float:
     """Derivatives remove logarithms, but they swell a large formula, or one with many or nested exponentials."""
     lasting = [part for part in parts(claim.expr) if part.op in ("exp", "pow") and part.variables]
     nested = sum(not operations(part.args[0]).isdisjoint(("exp", "log", "xlog", "pow")) for part in lasting)
-    return max(0, math.log2(size(claim.expr) / 100)) / 2 + min(3, max(0, len(lasting) - 3) / 8 + nested / 2)
+    # A derivative never removes these, and they have tactics of their own.
+    has_special = bool(special.gamma_parts(claim.expr) or special.invertible_parts(claim.expr))
+    bulk = max(0, math.log2(size(claim.expr) / 100)) / 2
+    return bulk + min(3, max(0, len(lasting) - 3) / 8 + nested / 2) + has_special / 2
 
 
 def _on_factored_form(claim: Goal) -> list[Offer]:
@@ -152,8 +156,14 @@ def _on_factored_form(claim: Goal) -> list[Offer]:
             Offer(calculus + 1.5, derivatives.through_zeros(claim, variable, sides=(-1,))),
             Offer(calculus + 1.5, derivatives.through_zeros(claim, variable, sides=(1,))),
         ]
+    if special.gamma_parts(expr):
+        found.append(Offer(0.3, special.by_envelopes(claim), 0.15))
+        found += [Offer(0.2, special.descend(claim, variable)) for variable in box]
+    if special.invertible_parts(expr):
+        found += [Offer(0.1, special.invert(claim)), Offer(0.2, special.isolate(claim))]
     if len(box) > 1:
         found += [
+            Offer(0.25, separation.separate(claim)),
             Offer(calculus + 0.7, regions.along_zeros(claim), 0.4),
             Offer(calculus + 0.9, regions.along_valley(claim), 0.3),
             Offer(calculus + 2, regions.at_landmarks(claim), 0.5),
