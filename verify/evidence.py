@@ -166,6 +166,8 @@ class Verdict(Struct, frozen=True, kw_only=True):
     status: Status
     summary: str
     """One sentence on how the answer is known."""
+    basis: Literal["kernel", "derived"] | None = None
+    """`kernel`: a certificate states this very statement. `derived`: code outside the kernel joined certified parts."""
     reading: str | None = None
     """The statement as it was read."""
     proof: tuple[str, ...] = ()
@@ -175,6 +177,10 @@ class Verdict(Struct, frozen=True, kw_only=True):
     certificates: tuple[Certificate, ...] = ()
     witness: dict[str, str] | None = None
     """An exact point, in rationals."""
+    counterexample: dict[str, Any] | None = None
+    """With the witness, for a claim that is not pointwise: the law's `atoms`, the `vectors` and the `functions`."""
+    cites: tuple[str, ...] = ()
+    """The readings of the lemmas that the proof uses."""
     values: dict[str, Bracket] = {}
     """Named numbers: the two sides at a witness, a best constant, a measured ratio."""
     trials: int | None = None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import platform
+from collections.abc import Iterable, Mapping
 from importlib.metadata import version
 from typing import Literal, get_args
 
@@ -44,12 +45,39 @@ class Finding(Struct, frozen=True, kw_only=True):
             raise InputError(f"a finding's kind is one of {', '.join(get_args(FindingKind))}, not {self.kind!r}")
 
 
+Texts = str | Iterable[str] | None
+"""One text, several, or none."""
+
+
 class Typed(Struct, frozen=True):
-    """A pointwise claim as it was typed: the arguments of `omniverify prove`."""
+    """A claim as it was typed: the arguments of `omniverify prove`."""
 
     claim: str
     on: tuple[str, ...] = ()
     given: tuple[str, ...] = ()
+    let: tuple[str, ...] = ()
+    random: tuple[str, ...] = ()
+    independent: tuple[str, ...] = ()
+    vectors: tuple[str, ...] = ()
+    functions: tuple[str, ...] = ()
+    outline: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, claim: str, on: Texts | Mapping[str, str], **others: Texts) -> Typed:
+        if isinstance(on, Mapping):
+            for name, span in on.items():
+                if not isinstance(span, str):
+                    raise InputError(
+                        f'the range of {name} must be text such as "[0,1]" or "(0,oo)", which shows its open ends'
+                    )
+            on = [f"{name} in {span}" for name, span in on.items()]
+        return cls(claim, several(on), **{key: several(texts) for key, texts in others.items()})
+
+
+def several(texts: Texts) -> tuple[str, ...]:
+    if texts is None:
+        return ()
+    return (texts,) if isinstance(texts, str) or not isinstance(texts, Iterable) else tuple(texts)
 
 
 class Failure(Struct, frozen=True):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from hypothesis import strategies as st
 
@@ -17,6 +17,7 @@ from verify.errors import InputError
 from verify.evidence import Status, Verdict
 from verify.report import terminal
 from verify.report.claim import claim_view
+from verify.results import Texts
 
 if TYPE_CHECKING:
     from verify.activation import Activation
@@ -29,16 +30,24 @@ def assert_claim(
     claim: Claim | str,
     *,
     on: Mapping[str, str] | Sequence[str] = (),
-    given: Sequence[str] = (),
+    given: Texts = (),
+    let: Texts = (),
+    random: Texts = (),
+    independent: Texts = (),
+    vectors: Texts = (),
+    functions: Texts = (),
+    outline: Texts = (),
     expected: Status | None = None,
     seed: int = 0,
 ) -> Verdict:
     """Fail, with the evidence and a way to repeat it, unless a claim or an inequality gets its expected verdict."""
     __tracebackhide__ = True
+    declarations: dict[str, Any] = {"given": given, "let": let, "random": random, "independent": independent}
+    declarations |= {"vectors": vectors, "functions": functions, "outline": outline}
     if isinstance(claim, str):
-        claim = Claim.inequality(id=" ".join(claim.split()), statement=claim, on=on, given=given)
-    elif on or given:
-        raise InputError("`on` and `given` go with a formula; a Claim has its own")
+        claim = Claim.inequality(id=" ".join(claim.split()), statement=claim, on=on, **declarations)
+    elif on or any(declarations.values()):
+        raise InputError("`on`, `given` and the like go with a formula; a Claim has its own")
     if expected is not None:
         claim = replace(claim, expected=expected)
     return _asserted(claim, seed, ())

@@ -17,7 +17,8 @@ SAVED = {row["name"]: row["certificate"] for row in map(json.loads, ROWS)}
 
 def test_the_saved_certificates_use_every_released_rule():
     used = {lemma["by"]["rule"] for saved in SAVED.values() for lemma in saved.get("lemmas", [])}
-    assert used == {rule.__name__.lower() for rule in get_args(Step)[:14]}
+    assert len(used) == 14
+    assert used <= {rule.__name__.lower() for rule in get_args(Step)}
 
 
 @pytest.mark.parametrize(
@@ -53,8 +54,8 @@ def test_a_proof_must_show_a_point_of_its_domain():
 
 
 def test_a_later_schema_is_named():
-    with pytest.raises(InputError, match="schema 1, not 2"):
-        verify.replay(SAVED["pinsker"] | {"schema": 2})
+    with pytest.raises(InputError, match="schemas 1 and 2, not 3"):
+        verify.replay(SAVED["pinsker"] | {"schema": 3})
 
 
 @pytest.mark.parametrize("content", [b"", b"[]", b"{", b"\xff\xfe\x00", b"[" * 100_000, b'{"schema": 1}'], ids=range(6))

@@ -17,13 +17,13 @@ from verify.activation.slopes import slope_claim
 from verify.activation.witnesses import Sides, decimal_text, no_fall, not_steep, refuted_near
 from verify.evidence import Verdict
 from verify.kernel.arithmetic.rigorous import precision
+from verify.kernel.certificate import read_rational
 from verify.kernel.definitions import expand
 from verify.kernel.goals import Unknown
 from verify.kernel.ranges import Range
 from verify.kernel.reading import text
 from verify.kernel.smoothness import is_continuous
 from verify.kernel.terms import ONE, ZERO, Expr, num, substitute
-from verify.prover.certificate import read_rational
 
 _FAR_SCORES = [0, *[way * 4**k for k in range(12) for way in (-1, 1)]]
 _FAR_OUT = {-1: Range(None, num(-16)), 1: Range(num(16), None)}

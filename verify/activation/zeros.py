@@ -30,10 +30,10 @@ from verify.kernel.algebra.normal_form import is_zero
 from verify.kernel.arithmetic.interval import Interval, ball, fraction
 from verify.kernel.arithmetic.rigorous import precision
 from verify.kernel.calculus import derivative
+from verify.kernel.certificate import read_rational
 from verify.kernel.goals import Unknown
 from verify.kernel.points import NotDefined, sign_at
 from verify.kernel.terms import HALF, PI, ZERO, Expr, add, call, mul, num, walk
-from verify.prover.certificate import read_rational
 
 _MAX_DEGREE = 64
 _MAX_ZEROS = 24

@@ -8,10 +8,11 @@ from typing import Any
 
 import msgspec
 
-from verify.claims import pointwise
+from verify.claims import formal
 from verify.errors import CertificateRejected, InputError
 from verify.evidence import Verdict
 from verify.prover import replay
+from verify.prover.statement import read
 from verify.report import certificates, files
 from verify.report.certificates import Holder
 from verify.report.inequality import Replayed, ReplayReport
@@ -107,12 +108,12 @@ def _mismatches(claim: ClaimResult, own: list[Replayed]) -> Iterator[str]:
         yield f"it is reported as {claim.verdict}, with no evidence"
     elif claim.typed:
         try:
-            inequality = pointwise.read(claim.typed)
+            inequality = read(claim.typed)
         except InputError as error:
             yield f"its statement cannot be read: {error}"
             return
         stated = (claim.verdict, inequality.reading, claim.evidence.witness)
         if stated not in [(each.verdict, each.reading, each.witness) for each in own]:
             yield f"no certificate has its statement, {inequality.reading}, with its verdict and witness"
-        elif claim.statement != pointwise.typeset(inequality):
+        elif claim.statement != formal.typeset(inequality):
             yield "the statement shown is not the one that was checked"

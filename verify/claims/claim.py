@@ -13,7 +13,7 @@ import msgspec
 from verify.claims.spelling import suggestion
 from verify.errors import InputError
 from verify.evidence import Plot, Status, Verdict
-from verify.results import Finding, Typed
+from verify.results import Finding, Texts, Typed, several
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,8 +43,8 @@ class Claim:
     def __post_init__(self) -> None:
         if not isinstance(self.id, str) or not self.id.strip() or not self.id.isprintable():
             raise InputError(f"a claim's id must be one line of text, not {self.id!r}")
-        object.__setattr__(self, "given", _several(self.given))
-        object.__setattr__(self, "rests_on", _several(self.rests_on))
+        object.__setattr__(self, "given", several(self.given))
+        object.__setattr__(self, "rests_on", several(self.rests_on))
         if isinstance(self.finding, Mapping):
             object.__setattr__(self, "finding", _finding(self.finding, self.id))
         if problem := self._problem():
@@ -71,7 +71,13 @@ class Claim:
         id: str,
         statement: str,
         on: Mapping[str, str] | Sequence[str] = (),
-        given: Sequence[str] = (),
+        given: Texts = (),
+        let: Texts = (),
+        random: Texts = (),
+        independent: Texts = (),
+        vectors: Texts = (),
+        functions: Texts = (),
+        outline: Texts = (),
         title: str = "",
         place: str = "",
         section: str = "",
@@ -82,22 +88,32 @@ class Claim:
         seconds: float | None = None,
         plots: Callable[[], Iterable[Plot]] | None = None,
     ) -> Claim:
-        """A pointwise claim, for the prover to decide and for Hypothesis to test on its own.
+        """A claim in the statement language, for the prover to decide and for Hypothesis to test on its own.
 
-        `statement`, `on` and `given` are the arguments of `verify.prove`; `premises` are those in words.
+        `statement` and the arguments up to `outline` are those of `verify.prove`; `premises` are hypotheses in words.
         """
-        from verify.claims import pointwise
+        from verify.claims import formal
+        from verify.prover.statement import read
 
-        ranges = [f"{name} in {span}" for name, span in on.items()] if isinstance(on, Mapping) else on
-        typed = Typed(statement, _several(ranges), _several(given))
         try:
-            inequality = pointwise.read(typed)
+            typed = Typed.of(
+                statement,
+                on,
+                given=given,
+                let=let,
+                random=random,
+                independent=independent,
+                vectors=vectors,
+                functions=functions,
+                outline=outline,
+            )
+            inequality = read(typed)
         except InputError as error:
             raise InputError(f"claim {id!r}: {error}") from None
         return cls(
             id=id,
-            statement=pointwise.typeset(inequality),
-            check=partial(pointwise.check, inequality, expected == "tested", plots),
+            statement=formal.typeset(inequality),
+            check=partial(formal.check, inequality, expected == "tested", plots),
             title=title,
             place=place,
             section=section,
@@ -118,9 +134,3 @@ def _finding(fields: Mapping[str, Any], id: str) -> Finding:
         return msgspec.convert(dict(fields), Finding)
     except msgspec.ValidationError as error:
         raise InputError(f"claim {id!r}: its finding is not valid: {error}") from None
-
-
-def _several(texts: Iterable[str] | None) -> tuple[str, ...]:
-    if texts is None:
-        return ()
-    return (texts,) if isinstance(texts, str) or not isinstance(texts, Iterable) else tuple(texts)

@@ -15,6 +15,22 @@ def prove(
     claim: Annotated[str, typer.Argument(metavar="CLAIM", help='Such as "log(1 + x) <= x", a chain, or an identity.')],
     on: On = None,
     given: Given = None,
+    let: Annotated[
+        list[str] | None, typer.Option(metavar="DEFINITION", help='A definition, such as "C(d) = log(d)/d".')
+    ] = None,
+    random: Annotated[
+        list[str] | None, typer.Option(metavar="DECLARATION", help='Such as "X, Y in [0,1]" or "Z ~ Normal(0, 1)".')
+    ] = None,
+    independent: Annotated[
+        list[str] | None, typer.Option(metavar="NAMES", help='One independent group, such as "X, Y".')
+    ] = None,
+    vectors: Annotated[list[str] | None, typer.Option(metavar="DECLARATION", help='Such as "u, v in R^d".')] = None,
+    functions: Annotated[
+        list[str] | None, typer.Option(metavar="DECLARATION", help='Such as "g: convex, smooth(L)".')
+    ] = None,
+    outline: Annotated[
+        list[str] | None, typer.Option(metavar="LINE", help="A step to prove first, and then use.")
+    ] = None,
     seconds: Seconds = None,
     steps: Steps = None,
     seed: Seed = 0,
@@ -22,14 +38,23 @@ def prove(
     out: Out = None,
     as_json: AsJson = False,
 ) -> Exit:
-    """Prove an inequality, or refute it with an exact point."""
+    """Prove a claim, or refute it with an exact counterexample."""
     from verify import prover
-    from verify.kernel.budget import DEFAULT_STEPS
 
     if certificate is not None:
         files.require_writable(certificate.parent)
-    statement = prover.Inequality(claim, on=on or (), given=given or ())
-    verdict = prover.prove(statement, seconds=seconds, seed=seed, steps=steps or DEFAULT_STEPS)
+    statement = prover.Inequality(
+        claim,
+        on=on or (),
+        given=given,
+        let=let,
+        random=random,
+        independent=independent,
+        vectors=vectors,
+        functions=functions,
+        outline=outline,
+    )
+    verdict = prover.prove(statement, seconds=seconds, seed=seed, steps=steps)
     report = ProveReport(
         verdict=verdict.status,
         witness=verdict.witness,

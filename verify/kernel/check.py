@@ -1,4 +1,4 @@
-"""The two judgements that can make a verdict `proved` or `refuted`."""
+"""The two pointwise judgements: that lemmas prove goals, and that a point breaks one."""
 
 from __future__ import annotations
 
@@ -17,18 +17,28 @@ class Lemma(NamedTuple):
     step: Step
 
 
-def check_proof(goals: Iterable[Goal], lemmas: Sequence[Lemma]) -> None:
-    """Return only if each lemma follows from earlier ones and evident facts, and the goals are among them."""
-    established: set[Goal] = set()
+def established(lemmas: Sequence[Lemma]) -> set[Goal]:
+    """The lemmas' goals, if each follows from earlier ones and evident facts."""
+    goals: set[Goal] = set()
     for number, (claim, step) in enumerate(lemmas, start=1):
+        name = f"step {number} ({type(step).__name__.lower()})"
         try:
             premises = step.premises(claim)
         except Unknown as failure:
-            raise CertificateRejected(f"step {number} ({type(step).__name__.lower()}): {failure}") from None
-        if not all(premise in established or is_evident(premise) for premise in premises):
-            raise CertificateRejected(f"step {number} ({type(step).__name__.lower()}) rests on an unproved premise")
-        established.add(claim)
-    if not all(goal in established or is_evident(goal) for goal in goals):
+            raise CertificateRejected(f"{name}: {failure}") from None
+        if not are_among(premises, goals):
+            raise CertificateRejected(f"{name} rests on an unproved premise")
+        goals.add(claim)
+    return goals
+
+
+def are_among(goals: Iterable[Goal], known: set[Goal]) -> bool:
+    return all(goal in known or is_evident(goal) for goal in goals)
+
+
+def check_proof(goals: Iterable[Goal], lemmas: Sequence[Lemma]) -> None:
+    """Return only if the lemmas prove the goals."""
+    if not are_among(goals, established(lemmas)):
         raise CertificateRejected("the steps do not prove the statement")
 
 

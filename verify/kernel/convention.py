@@ -38,6 +38,25 @@ def without_convention(expr: Expr) -> Expr:
     return done[expr]
 
 
+def vouched(expr: Expr) -> Expr:
+    """The same formula, in which every xlog has the shape that makes it continuous. Any other is spelt out in cases."""
+    done: dict[Expr, Expr] = {}
+    for part in parts(expr):
+        args = tuple(done[arg] for arg in part.args)
+        if part.op == "xlog" and not _has_shape(*part.args):
+            u, v, rest = args
+            done[part] = call("if", call("==", u, 0), mul(0, 1 / rest), u * call("log", v))
+        else:
+            done[part] = part if args == part.args else combine(part.op, args, part.value)
+    return done[expr]
+
+
+def _has_shape(u: Expr, v: Expr, rest: Expr) -> bool:
+    powers, shapes = list(_powers(v)), [_shape(factor) for factor in factors_of(u)]
+    each_is_a_factor = all(sum(m for base, m in powers if _shape(base) == shape) for shape in shapes)
+    return each_is_a_factor and rest is mul(*[base**m for base, m in powers if _shape(base) not in shapes])
+
+
 def with_convention(product: Expr) -> Expr:
     """The product, with each logarithm joined to one power of every factor that its argument is a multiple of."""
     factors = list(factors_of(product))

@@ -20,6 +20,8 @@ _ADDED = {
     "binomial": Definition(
         "n, k", "Piecewise((exp(lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1)), 0 <= k <= n), (0, n >= 0))"
     ),
+    # What x^n means where n is an integer: any base will do, and 0^0 is 1.
+    "integer_power": Definition("x, n", "x^n if x > 0 else (1 if n == 0 else cos(pi*n)*(-x)^n)"),
     "ceil": Definition("x", "-floor(-x)"),
     "Phi": Definition("x", "normal_cdf(x)"),
     "Phi_inv": Definition("p", "sqrt(2)*erfinv(2*p - 1)"),

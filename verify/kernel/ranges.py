@@ -11,8 +11,9 @@ from verify.errors import InputError
 from verify.kernel.arithmetic.evaluate import NoValue
 from verify.kernel.arithmetic.interval import fraction
 from verify.kernel.arithmetic.rigorous import enclose
-from verify.kernel.reading import rational_text, text
-from verify.kernel.terms import Expr, call, var
+from verify.kernel.reading import Printer, rational_text, text
+from verify.kernel.sorts import is_well_formed
+from verify.kernel.terms import INFINITY, MINUS_INFINITY, Expr, call, conjunction, deep_recursion, node, var
 
 
 class Span(NamedTuple):
@@ -54,15 +55,47 @@ class Range(NamedTuple):
     lo_closed: bool = False
     hi_closed: bool = False
     members: tuple[Expr, ...] = ()
-
-    def shown(self, show: Callable[[Expr], str], infinity: str, braces: tuple[str, str]) -> str:
-        if self.members:
-            return braces[0] + ",".join(map(show, self.members)) + braces[1]
-        lo, hi = show(self.lo) if self.lo else f"-{infinity}", show(self.hi) if self.hi else infinity
-        return f"{'[' if self.lo_closed else '('}{lo},{hi}{']' if self.hi_closed else ')'}"
+    integer: bool = False
+    """Whether it holds only the integers between its ends, which are then closed."""
 
     def __str__(self) -> str:
-        return self.shown(text, "oo", ("{", "}"))
+        with deep_recursion(self.term.size):
+            return Printer().range(self.term)
+
+    def mapped(self, change: Callable[[Expr], Expr]) -> Range:
+        lo, hi = (end and change(end) for end in (self.lo, self.hi))
+        return self._replace(lo=lo, hi=hi, members=tuple(map(change, self.members)))
+
+    def contains(self, x: Expr) -> Expr:
+        """The condition that x is in the range."""
+        if self.members:
+            return reduce(lambda a, b: call("or", a, b), [call("==", x, member) for member in self.members])
+        conditions = [node("integer", (x,))] if self.integer else []
+        if self.lo:
+            conditions.append(call("<=" if self.lo_closed else "<", self.lo, x))
+        if self.hi:
+            conditions.append(call("<=" if self.hi_closed else "<", x, self.hi))
+        return conjunction(conditions)
+
+    def as_term(self, x: Expr) -> Expr:
+        """`x in range`, as a `for all` writes it."""
+        if self.members:
+            return node("among", (x, *self.members))
+        brackets = "{}" if self.integer else ("[" if self.lo_closed else "(") + ("]" if self.hi_closed else ")")
+        return node("within", (x, self.lo or MINUS_INFINITY, self.hi or INFINITY), brackets)
+
+    @property
+    def term(self) -> Expr:
+        """For a printer."""
+        return self.as_term(var("x"))
+
+    @classmethod
+    def of_term(cls, membership: Expr) -> Range:
+        if membership.op == "among":
+            return cls(members=membership.args[1:])
+        lo, hi = (None if end in (INFINITY, MINUS_INFINITY) else end for end in membership.args[1:])
+        opener, closer = membership.value
+        return cls(lo, hi, bool(lo) and opener != "(", bool(hi) and closer != ")", integer=opener == "{")
 
     def hull(self, name: str) -> tuple[Span, list[Expr]]:
         """A span that holds the range, and the conditions on the variable that cut the span down to it."""
@@ -71,8 +104,7 @@ class Range(NamedTuple):
             lows, highs = ([_rational_end(m, way) for m in self.members] for way in (-1, 1))
             lo = None if None in lows else min(end for end in lows if end is not None)
             hi = None if None in highs else max(end for end in highs if end is not None)
-            membership = reduce(lambda a, b: call("or", a, b), [call("==", x, m) for m in self.members])
-            return Span(lo, hi, lo is not None, hi is not None), [membership]
+            return Span(lo, hi, lo is not None, hi is not None), [self.contains(x)]
         conditions = []
         if self.lo and self.lo.op != "num":
             conditions.append(call("<=" if self.lo_closed else "<", self.lo, x))
@@ -85,9 +117,14 @@ class Range(NamedTuple):
         return Span(_rational_end(self.lo, -1), _rational_end(self.hi, 1), lo_closed, hi_closed), conditions
 
 
+def integers(lo: Expr | None, hi: Expr | None) -> Range:
+    lo, hi = (None if end in (INFINITY, MINUS_INFINITY) else end for end in (lo, hi))
+    return Range(lo, hi, lo is not None, hi is not None, integer=True)
+
+
 def _rational_end(end: Expr | None, direction: int) -> Fraction | None:
     """A rational end itself, and otherwise an integer strictly beyond it."""
-    if end is None or end.variables:
+    if end is None or end.variables or not is_well_formed(end, {}):
         return None
     if end.op == "num":
         return Fraction(end.value)

@@ -6,9 +6,20 @@ from decimal import Decimal
 from fractions import Fraction
 
 from verify.kernel.definitions import DEFINITIONS
+from verify.kernel.notation import WRITTEN
 from verify.kernel.terms import HALF, ONE, TRUE, UNDEFINED, Expr, deep_recursion, factors_of, num, power
 
 LOGIC, SUM, PRODUCT, POWER, ATOM = range(5)
+_SQUARE_BRACKETS = {"expectation": "E", "probability": "P", "variance": "Var", "covariance": "Cov"}
+_SPELLINGS = {
+    "sum_over": "sum",
+    "total": "sum",
+    "prod_over": "prod",
+    "product": "prod",
+    "integral_over": "integral",
+    "largest": "max",
+    "smallest": "min",
+}
 
 
 def rational_text(number: Fraction) -> str:
@@ -22,8 +33,14 @@ def text(expr: Expr) -> str:
         return Printer().show(expr)
 
 
+def claim_text(claim: Expr) -> str:
+    with deep_recursion(claim.size):
+        return Printer().claim(claim)
+
+
 class Printer:
     times = "*"
+    infinity, all_integers, dots, braces = "oo", "Z", "...", ("{", "}")
 
     def show(self, expr: Expr, at_least: int = LOGIC) -> str:
         shown, level = self.levelled(expr)
@@ -53,6 +70,8 @@ class Printer:
                 pieces.append((expr.args[1], expr.args[0]))
                 expr = expr.args[2]
             return self.piecewise(pieces if expr is UNDEFINED else [*pieces, (expr, TRUE)]), ATOM
+        if op in WRITTEN:
+            return self.notation(expr), LOGIC if expr.is_condition else ATOM
         if expr.is_condition:
             return self.condition(expr), LOGIC
         if op in DEFINITIONS:
@@ -61,6 +80,66 @@ class Printer:
                 args = args[:-1]
             return self.function(op, args), ATOM
         return self.name("pi" if op == "pi" else expr.value), ATOM
+
+    def claim(self, expr: Expr) -> str:
+        """A condition, with words for its connectives."""
+        match expr.op, expr.args:
+            case "or" | "and", sides:
+                is_loose = [side.op == "for_all" or (side.op == "or" != expr.op) for side in sides]
+                shown = [self.claim(side) for side in sides]
+                return f" {expr.op} ".join(f"({s})" if loose else s for s, loose in zip(shown, is_loose, strict=True))
+            case "==", sides:
+                return " == ".join(map(self.show, sides))
+            case "not", (inner,):
+                return " != ".join(map(self.show, inner.args)) if inner.op == "==" else f"not ({self.claim(inner)})"
+        return self.show(expr)
+
+    def range(self, membership: Expr) -> str:
+        """The set in a term of kind `within` or `among`."""
+        _, *ends = membership.args
+        shown = [self.show(end) for end in ends]
+        if membership.op == "within" and membership.value != "{}":
+            return f"{membership.value[0]}{shown[0]},{shown[1]}{membership.value[1]}"
+        if membership.op == "within":
+            match [end.op in ("oo", "-oo") for end in ends]:
+                case [True, True]:
+                    return self.all_integers
+                case [True, False]:
+                    shown = [self.dots, shown[1]]
+                case [False, True]:
+                    shown = [shown[0], self.show(ends[0] + 1), self.dots]
+                case _:
+                    shown.insert(1, self.dots)
+        return self.braces[0] + ",".join(shown) + self.braces[1]
+
+    def notation(self, expr: Expr) -> str:
+        """What a statement may write beyond a pointwise formula."""
+        op, args = expr.op, expr.args
+        shown = [self.show(arg) for arg in args]
+        match op:
+            case "oo" | "-oo":
+                return op.replace("oo", self.infinity)
+            case ">" | ">=":
+                return f" {op} ".join(shown)
+            case "for_all":
+                return f"{self.claim(args[0])} for all {shown[1]}"
+            case "within" | "among":
+                return f"{shown[0]} in {self.range(expr)}"
+            case "probability" | "indicator":  # a bar would read as "given"
+                shown = [self.claim(args[0])]
+            case "expectation" if len(args) > 1:
+                return f"E[{shown[0]} | {', '.join(shown[1:])}]"
+            case "subscript":
+                return f"{self.show(args[0], ATOM)}[{shown[1]}]"
+            case "call":
+                return f"{expr.value}({', '.join(shown)})"
+            case "diff" if args[2] is ONE:
+                shown.pop()
+            case "norm" if args[1] is num(2):
+                shown.pop()
+        if op in _SQUARE_BRACKETS:
+            return f"{_SQUARE_BRACKETS[op]}[{', '.join(shown)}]"
+        return f"{_SPELLINGS.get(op, op)}({', '.join(shown)})"
 
     def product(self, expr: Expr) -> tuple[str, int]:
         above, below, negative = [], [], False

@@ -4,7 +4,8 @@ Equal trees are one object, so comparison and hashing cost nothing. The construc
 cancel: `x/x` and `0*log(x)` stay as they are, and so a tree is itself the record of where its formula is defined.
 
 A node's `op` is "num", "var", "pi", "add", "mul", "ipow" (an integer power), "if", a comparison ("<", "<=", "=="),
-a connective ("and", "or", "not", "true", "false") or the name of a function.
+a connective ("and", "or", "not", "true", "false") or the name of a function. Those make a *pointwise* formula;
+`notation` lists the other kinds.
 """
 
 from __future__ import annotations
@@ -21,6 +22,9 @@ from weakref import WeakValueDictionary
 
 COMPARISONS = ("<", "<=", "==")
 CONNECTIVES = ("and", "or", "not", "true", "false")
+_CONDITIONS = frozenset(
+    (*COMPARISONS, *CONNECTIVES, ">", ">=", "for_all", "within", "among", "forall", "integer", "finite", "defined")
+)
 MAX_NUMBER_BITS = 33_220  # 10,000 digits
 
 Row = tuple[str, Any, tuple[int, ...]]
@@ -33,7 +37,7 @@ class Expr:
     op: str
     args: tuple[Expr, ...]
     value: Any
-    """A number's Fraction, a variable's name, or an integer power's exponent."""
+    """A number's Fraction, a name, or an integer power's exponent."""
     variables: frozenset[str]
     size: int
     digest: int
@@ -77,7 +81,7 @@ class Expr:
 
     @property
     def is_condition(self) -> bool:
-        return self.op in COMPARISONS or self.op in CONNECTIVES
+        return self.op in _CONDITIONS
 
 
 Operand = Expr | int | Fraction
@@ -95,7 +99,7 @@ def node(op: str, args: tuple[Expr, ...] = (), value: Any = None) -> Expr:
         found.op, found.args, found.value = op, args, value
         found.variables = frozenset([value]) if op == "var" else _NO_VARIABLES.union(*[a.variables for a in args])
         found.size = 1 + sum([a.size for a in args])
-        own = zlib.crc32(value.encode()) if op == "var" else key[2] or 0
+        own = zlib.crc32(value.encode()) if isinstance(value, str) else key[2] or 0
         found.digest = hash((zlib.crc32(op.encode()), own, *[a.digest for a in args]))
         _interned[key] = found
     return found
@@ -116,6 +120,8 @@ def as_expr(operand: Operand) -> Expr:
 ZERO, ONE, HALF, PI = num(0), num(1), num(Fraction(1, 2)), node("pi")
 TRUE, FALSE = node("true"), node("false")
 UNDEFINED = node("ipow", (ZERO,), -1)
+INFINITY, MINUS_INFINITY = node("oo"), node("-oo")
+"""These stand only at the ends of a range, a sum, a product or an integral."""
 
 
 def _spliced(op: str, operands: Iterable[Operand]) -> Iterator[Expr]:
@@ -206,6 +212,34 @@ def conjunction(conditions: Sequence[Expr]) -> Expr:
     for condition in reversed(conditions[:-1]):
         joined = call("and", condition, joined)
     return joined
+
+
+def conjuncts(condition: Expr) -> list[Expr]:
+    if condition.op == "and":
+        return [part for side in condition.args for part in conjuncts(side)]
+    return [] if condition is TRUE else [condition]
+
+
+def negation(condition: Expr) -> Expr:
+    """The opposite condition, with `not` moved inwards."""
+    match condition.op, condition.args:
+        case "<", (left, right):
+            return call("<=", right, left)
+        case "<=", (left, right):
+            return call("<", right, left)
+        case "and", (first, second):
+            return call("or", negation(first), negation(second))
+        case "or", (first, second):
+            return call("and", negation(first), negation(second))
+        case "not", (inner,):
+            return inner
+    return call("not", condition)
+
+
+def gap_of(comparison: Expr) -> Expr:
+    """b − a, for a < b, a <= b or a == b."""
+    left, right = comparison.args
+    return right if left is ZERO else right - left
 
 
 def walk(*roots: Expr, into: Callable[[Expr], Sequence[Expr]] = lambda expr: expr.args) -> list[Expr]:

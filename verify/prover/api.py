@@ -4,18 +4,22 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from verify import timebox
 from verify.errors import CertificateRejected, InputError
 from verify.evidence import Certificate, Verdict
 from verify.kernel.budget import DEFAULT_STEPS, check_limits
+from verify.kernel.domain import Domain
 from verify.prover import verdicts
 from verify.prover.decide import decide, try_as_property
 from verify.prover.extrema.extremum import Extremum, Kind, extremum, unsettled
-from verify.prover.statement import Conditions, Domain, Inequality, as_list
+from verify.prover.statement import Inequality, is_pointwise, outline_of, require_no_misspelt_range
+from verify.prover.theorems import THEOREM_STEPS
+from verify.results import Texts, several
 from verify.syntax.parse import parse_condition, parse_expression
 from verify.syntax.ranges import Ranges, parse_ranges
 
@@ -27,11 +31,11 @@ _REPLAY_SECONDS = 600
 _LARGEST_CERTIFICATE = 200_000_000
 
 
-def _inequality(claim: str | Inequality, on: Ranges, given: Conditions) -> Inequality:
+def _inequality(claim: str | Inequality, on: Ranges, **declarations: Texts) -> Inequality:
     if not isinstance(claim, Inequality):
-        return Inequality(claim, on, given)
-    if on or given:
-        raise InputError("an Inequality has its own domain, so `on` and `given` cannot be added to it")
+        return Inequality(claim, on, **declarations)
+    if on or any(declarations.values()):
+        raise InputError("an Inequality has its own domain, so `on`, `given` and the like cannot be added to it")
     return claim
 
 
@@ -51,25 +55,65 @@ def prove(
     claim: str | Inequality,
     *,
     on: Ranges = (),
-    given: Conditions = (),
+    given: Texts = (),
+    let: Texts = (),
+    random: Texts = (),
+    independent: Texts = (),
+    vectors: Texts = (),
+    functions: Texts = (),
+    outline: Texts = (),
+    lemmas: Mapping[str, Verdict] = {},
     seconds: float | None = None,
-    steps: int = DEFAULT_STEPS,
+    steps: int | None = None,
     seed: int = 0,
 ) -> Verdict:
-    """Prove or refute an inequality or an identity, with a certificate either way; or else say what stayed open.
+    """Prove or refute a claim, with a certificate either way; or else say what stayed open.
 
     `steps` is the budget, which is the same on every machine, and `seconds` caps the wall clock on top of it.
+    `lemmas` are earlier proved verdicts that the proof may use, under the names by which an `outline` cites them.
     """
-    inequality = _inequality(claim, on, given)
-    work = partial(decide, inequality, steps=steps, seconds=seconds, seed=seed)
+    inequality = _inequality(
+        claim,
+        on,
+        given=given,
+        let=let,
+        random=random,
+        independent=independent,
+        vectors=vectors,
+        functions=functions,
+        outline=outline,
+    )
+    for name, lemma in lemmas.items():
+        if not isinstance(lemma, Verdict) or (lemma.status, lemma.basis, len(lemma.certificates)) != (
+            "proved",
+            "kernel",
+            1,
+        ):
+            raise InputError(f"the lemma {name!r} is not a verdict that the kernel has proved")
+    if steps is None:
+        steps = DEFAULT_STEPS if is_pointwise(inequality) and not outline_of(inequality) else THEOREM_STEPS
+    cited = {name: lemma.certificates[0] for name, lemma in lemmas.items()}
+    work = partial(decide, inequality, lemmas=cited, steps=steps, seconds=seconds, seed=seed)
     return _in_worker(inequality, work, _hard_limit(steps, seconds))
 
 
 def falsify(
-    claim: str | Inequality, *, on: Ranges = (), given: Conditions = (), seed: int = 0, trials: int = 200
+    claim: str | Inequality,
+    *,
+    on: Ranges = (),
+    given: Texts = (),
+    let: Texts = (),
+    random: Texts = (),
+    independent: Texts = (),
+    vectors: Texts = (),
+    functions: Texts = (),
+    seed: int = 0,
+    trials: int = 200,
 ) -> Verdict:
     """Test a claim as a Hypothesis property in mpmath. An alarm refutes it only if the kernel confirms it."""
-    inequality = _inequality(claim, on, given)
+    inequality = _inequality(
+        claim, on, given=given, let=let, random=random, independent=independent, vectors=vectors, functions=functions
+    )
     if not isinstance(trials, int) or trials <= 0:
         raise InputError(f"trials must be a positive whole number, not {trials!r}")
     return _in_worker(inequality, partial(try_as_property, inequality, trials, seed), _hard_limit(100 * trials, None))
@@ -80,7 +124,7 @@ def constant(
     sup: str | None = None,
     inf: str | None = None,
     on: Ranges = (),
-    given: Conditions = (),
+    given: Texts = (),
     seconds: float | None = None,
     steps: int = 2 * DEFAULT_STEPS,
 ) -> Extremum:
@@ -89,13 +133,15 @@ def constant(
         raise InputError("give exactly one of sup and inf")
     ranges = parse_ranges(on)
     expr = parse_expression(sup if sup is not None else inf or "", ranges)
-    conditions = [parse_condition(condition, ranges) for condition in as_list(given)]
+    conditions = [parse_condition(condition, ranges) for condition in several(given)]
+    domain = Domain(ranges, conditions, [expr])
+    require_no_misspelt_range(ranges, [expr, *conditions], domain.ranges.keys() - ranges.keys())
     kind: Kind = "sup" if sup is not None else "inf"
     try:
         work = partial(extremum, expr, kind, ranges, conditions, steps=steps, seconds=seconds)
         return timebox.run(work, seconds=_hard_limit(steps, seconds))
     except timebox.Stopped as stopped:
-        return unsettled(expr, kind, Domain(ranges, conditions, [expr]), str(stopped))
+        return unsettled(expr, kind, domain, str(stopped))
 
 
 def replay(certificate: Certificate | str | os.PathLike[str]) -> Verdict:
@@ -109,7 +155,7 @@ def replay(certificate: Certificate | str | os.PathLike[str]) -> Verdict:
         raise InputError("not a certificate: it is nested too deeply") from None
 
 
-def _loaded(path: Path) -> object:
+def _loaded(path: Path) -> Any:
     try:
         if path.stat().st_size > _LARGEST_CERTIFICATE:
             raise InputError(f"{path} is past the limit of {_LARGEST_CERTIFICATE // 10**6} MB for a certificate")

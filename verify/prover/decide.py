@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from verify.evidence import Verdict
+from verify.evidence import Certificate, Verdict
 from verify.kernel.budget import DEFAULT_STEPS, Exhausted, budget
 from verify.kernel.check import violates
 from verify.kernel.goals import Goal, Unknown
@@ -23,7 +24,8 @@ from verify.prover.search import mean_value
 from verify.prover.search.engine import Search
 from verify.prover.search.sampling import ball_at
 from verify.prover.search.zeros import zeros
-from verify.prover.statement import Inequality, domain_of, goals_of
+from verify.prover.statement import Inequality, domain_of, goals_of, is_pointwise, outline_of
+from verify.prover.theorems import decide_theorem
 from verify.prover.wellposed import find_member, require_defined
 
 if TYPE_CHECKING:
@@ -37,9 +39,23 @@ _PROPERTY_TRIALS = 200
 
 
 def decide(
-    inequality: Inequality, *, steps: int = DEFAULT_STEPS, seconds: float | None = None, seed: int = 0
+    inequality: Inequality,
+    *,
+    lemmas: Mapping[str, Certificate] = {},
+    steps: int = DEFAULT_STEPS,
+    seconds: float | None = None,
+    seed: int = 0,
 ) -> Verdict:
-    """Raises InputError if the domain is empty or the claim is undefined on it."""
+    """Raises InputError if the hypotheses contradict each other, or the claim is undefined where they hold."""
+    if not is_pointwise(inequality) or outline_of(inequality):
+        return decide_theorem(inequality, lemmas, steps, seconds, seed)
+    verdict = _decide_pointwise(inequality, steps, seconds, seed)
+    if verdict.status == "undecided" and lemmas:
+        return decide_theorem(inequality, lemmas, steps, seconds, seed)
+    return verdict
+
+
+def _decide_pointwise(inequality: Inequality, steps: int, seconds: float | None, seed: int) -> Verdict:
     search, goals = Search(), list(goals_of(inequality))
     reason, witness, is_proved = "no tactic applies", None, False
     with deep_recursion():

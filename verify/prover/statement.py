@@ -1,83 +1,67 @@
-"""A claim with its domain: the one object that the falsifier, the prover and the reports read."""
+"""A claim with its declarations: the one object that the falsifier, the prover and the reports read."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
+
+import msgspec
 
 from verify.errors import InputError
-from verify.kernel.definitions import expand
-from verify.kernel.goals import Box, Goal, goal
+from verify.kernel.domain import Domain
+from verify.kernel.goals import Goal
 from verify.kernel.ranges import Range
 from verify.kernel.reading import text
-from verify.kernel.terms import Comparison, Expr, call, conjunction, var
-from verify.syntax.parse import parse_comparisons, parse_condition
-from verify.syntax.ranges import Ranges, parse_ranges
-from verify.syntax.typeset import LATEX_RELATIONS, latex, range_latex
-
-Conditions = str | Iterable[str] | None
-
-
-class Domain:
-    """A box, cut by side conditions."""
-
-    def __init__(self, ranges: Mapping[str, Range], given: Sequence[Expr], formulas: Sequence[Expr]) -> None:
-        self.declared, self.given = dict(ranges), tuple(given)
-        hulls = {name: found.hull(name) for name, found in ranges.items()}
-        cuts = [cut for _, found in hulls.values() for cut in found]
-        used = {name for expr in (*formulas, *given, *cuts) for name in expr.variables}
-        unused, unranged = sorted(ranges.keys() - used), sorted(used - ranges.keys())
-        if unused and unranged:
-            raise InputError(f"{unused[0]} has a range but is not in the formula, while {unranged[0]} has none")
-        self.ranges = {**ranges, **dict.fromkeys(unranged, Range())}
-        self.box = Box({name: found.hull(name)[0] for name, found in self.ranges.items()})
-        self.condition = expand(conjunction([*cuts, *given]))
-
-    def guarded(self, expr: Expr, strict: bool = False) -> Goal:
-        """The goal that the formula is ≥ 0, or > 0, wherever the conditions hold."""
-        return goal(call("if", self.condition, expand(expr), 1), self.box, strict)
-
-    @property
-    def emptiness(self) -> Goal:
-        """The goal that no point meets the conditions. A point that violates it is a member of the domain."""
-        return goal(call("if", self.condition, -1, 1), self.box)
-
-    @property
-    def reading(self) -> str:
-        ranges = ", ".join(f"{name} in {found}" for name, found in self.ranges.items())
-        given = " and ".join(f"({text(c)})" if c.op == "or" else text(c) for c in self.given)
-        return f" for {ranges}" * bool(ranges) + f", given {given}" * bool(given)
-
-    @property
-    def latex(self) -> str:
-        parts = [rf"{latex(var(name))} \in {range_latex(found)}" for name, found in self.ranges.items()]
-        return r",\ ".join([*parts, *map(latex, self.given)])
-
-
-def as_list(given: Conditions) -> list[str]:
-    if given is None:
-        return []
-    return [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
-
-
-def _written(links: Sequence[Comparison]) -> str:
-    return " and ".join(f"{text(left)} {relation} {text(right)}" for left, relation, right in links)
+from verify.kernel.setting import Setting
+from verify.kernel.statement import Statement
+from verify.kernel.terms import Comparison, Expr, deep_recursion
+from verify.results import Texts, Typed
+from verify.syntax.ranges import Ranges
+from verify.syntax.statement import Line, parse_statement
+from verify.syntax.typeset_statement import statement_latex
 
 
 class Inequality:
-    """A comparison, or a chain of them, claimed on a domain. A variable with no range is any real number."""
+    """A claim, and all that it is about. `docs/statements.md` has the language.
 
-    def __init__(self, claim: str, on: Ranges = (), given: Conditions = ()) -> None:
-        ranges = parse_ranges(on)
-        self._claim, self._given = claim, as_list(given)
-        self._links = parse_comparisons(claim, ranges)
-        conditions = [parse_condition(condition, ranges) for condition in self._given]
-        self._domain = Domain(ranges, conditions, [side for left, _, right in self._links for side in (left, right)])
+    A variable that is declared nowhere is any real number.
+    """
+
+    def __init__(
+        self,
+        claim: str,
+        on: Ranges = (),
+        given: Texts = (),
+        *,
+        let: Texts = (),
+        random: Texts = (),
+        independent: Texts = (),
+        vectors: Texts = (),
+        functions: Texts = (),
+        outline: Texts = (),
+    ) -> None:
+        more = {"let": let, "random": random, "independent": independent, "vectors": vectors, "functions": functions}
+        self._read(Typed.of(claim, on, given=given, outline=outline, **more))
+
+    def _read(self, typed: Typed, activations: bool = False) -> None:
+        self.__setstate__((typed, *parse_statement(typed, activations)))
+        statement, ranges = self._setting.statement, self._setting.ranges
+        unranged = [name for name, found in ranges.items() if name not in statement.on and not found.integer]
+        require_no_misspelt_range(statement.on, statement.formulas(), unranged)
+
+    def __getstate__(self) -> tuple[Typed, Statement, tuple[Line, ...]]:
+        return self._typed, self._setting.statement, self._outline
+
+    def __setstate__(self, state: tuple[Typed, Statement, tuple[Line, ...]]) -> None:
+        self._typed, statement, self._outline = state
+        with deep_recursion(len(repr(self._typed)) // 4):
+            self._setting = Setting(statement)
 
     @classmethod
     def of(
         cls, left: Expr, relation: str, right: Expr, ranges: Mapping[str, Range] = {}, given: Sequence[Expr] = ()
     ) -> Inequality:
-        """From trees. They pass through their text, so that a certificate can state the claim."""
+        """From trees. They pass through their text, so that a certificate's label says what its terms do."""
         return cls.of_links([(left, relation, right)], ranges, given)
 
     @classmethod
@@ -85,24 +69,24 @@ class Inequality:
         sides = [side for left, _, right in links for side in (left, right)]
         used = sorted({name for expr in (*sides, *given) for name in expr.variables} - ranges.keys())
         on = [f"{name} in {found}" for name, found in {**ranges, **dict.fromkeys(used, Range())}.items()]
-        return cls(_written(links), on, [text(condition) for condition in given])
+        claim = " and ".join(f"{text(left)} {relation} {text(right)}" for left, relation, right in links)
+        inequality = cls.__new__(cls)
+        inequality._read(Typed.of(claim, on, given=map(text, given)), activations=True)
+        return inequality
 
     @property
     def variables(self) -> tuple[str, ...]:
-        return tuple(self._domain.ranges)
+        """The names of the numbers."""
+        return tuple(self._setting.ranges)
 
     @property
     def reading(self) -> str:
         """The claim as it was read."""
-        return _written(self._links) + self._domain.reading
+        return self._setting.reading
 
     @property
     def latex(self) -> str:
-        shown, last = "", None
-        for left, relation, right in self._links:
-            shown += "" if left is last else r",\quad " * bool(shown) + latex(left)
-            shown, last = f"{shown} {LATEX_RELATIONS[relation]} {latex(right)}", right
-        return shown + (rf",\qquad {self._domain.latex}" if self._domain.ranges else "")
+        return statement_latex(self._setting)
 
     def __repr__(self) -> str:
         return f"<Inequality {self.reading}>"
@@ -111,21 +95,45 @@ class Inequality:
         return f"${self.latex}$"
 
 
+def read(typed: Typed) -> Inequality:
+    return Inequality(**msgspec.structs.asdict(typed))
+
+
+def require_no_misspelt_range(ranges: Mapping[str, Range], formulas: Iterable[Expr], unranged: Collection[str]) -> None:
+    cuts = [cut for name, found in ranges.items() for cut in found.hull(name)[1]]
+    unused = ranges.keys() - {name for term in (*formulas, *cuts) for name in term.variables}
+    if unused and unranged:
+        raise InputError(f"{min(unused)} has a range but is not in the formula, while {min(unranged)} has none")
+
+
+def setting_of(inequality: Inequality) -> Setting:
+    return inequality._setting
+
+
+def outline_of(inequality: Inequality) -> tuple[Line, ...]:
+    return inequality._outline
+
+
+def label_of(inequality: Inequality) -> dict[str, Any]:
+    """The statement as it was typed, for its certificate."""
+    fields = {key: list(value) for key, value in msgspec.structs.asdict(inequality._typed).items() if value}
+    fields.pop("outline", None)
+    ranges = [f"{name} in {found}" for name, found in inequality._setting.statement.on.items()]
+    return fields | {"claim": inequality._typed.claim, "on": ranges, "given": fields.get("given", [])}
+
+
+def is_pointwise(inequality: Inequality) -> bool:
+    return inequality._setting.pointwise is not None
+
+
 def domain_of(inequality: Inequality) -> Domain:
-    return inequality._domain
-
-
-def as_typed(inequality: Inequality) -> tuple[str, list[str], list[str]]:
-    """Arguments (claim, on, given) that make this inequality again."""
-    ranges = [f"{name} in {found}" for name, found in inequality._domain.declared.items()]
-    return inequality._claim, ranges, inequality._given
+    """For a pointwise claim."""
+    assert inequality._setting.pointwise is not None
+    return inequality._setting.pointwise[0]
 
 
 def goals_of(inequality: Inequality) -> dict[Goal, Comparison]:
-    """The goals that together are the claim, each with the link of the chain that it comes from."""
-    goals: dict[Goal, Comparison] = {}
-    for link in inequality._links:
-        left, relation, right = link
-        gaps = {"<": [right - left], ">": [left - right], "=": [right - left, left - right]}[relation[0]]
-        goals |= {inequality._domain.guarded(gap, relation in "<>"): link for gap in gaps}
-    return goals
+    """The goals that together are a pointwise claim, each with the link of the chain that it comes from."""
+    assert inequality._setting.pointwise is not None
+    domain, links = inequality._setting.pointwise
+    return domain.goals(links)

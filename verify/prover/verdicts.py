@@ -1,67 +1,58 @@
-"""The only place where a claim becomes `proved` or `refuted`, and only once the kernel agrees."""
+"""Verdicts on statements. `proved` and `refuted` are made here alone, and only from a Theorem."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from fractions import Fraction
+from functools import partial
+from typing import Any
 
-from verify.errors import CertificateRejected
-from verify.evidence import Bracket, Verdict
+from msgspec.structs import replace
+
+from verify.evidence import Bracket, Certificate, Verdict
+from verify.kernel import certificate
 from verify.kernel.arithmetic.evaluate import NoValue
 from verify.kernel.arithmetic.rigorous import enclose
-from verify.kernel.check import Lemma, check_proof, violates
+from verify.kernel.check import Lemma, violates
 from verify.kernel.definitions import expand
+from verify.kernel.domain import Domain
 from verify.kernel.goals import Goal, Unknown
+from verify.kernel.models import Model, Valuation
 from verify.kernel.points import NotDefined, Point, value_at
-from verify.kernel.reading import rational_text, text
+from verify.kernel.reading import claim_text, rational_text, text
 from verify.kernel.rules import Case
-from verify.kernel.terms import Expr, deep_recursion, parts, substitute
-from verify.prover import certificate
+from verify.kernel.terms import COMPARISONS, Expr, conjuncts, deep_recursion, parts, substitute, var
+from verify.kernel.theorem import Evidence, Theorem, check
+from verify.prover.explain.logic import explain_steps
 from verify.prover.explain.pointwise import explain, goal_text
 from verify.prover.explain.render import as_latex, as_text
 from verify.prover.explain.script import Script
-from verify.prover.statement import Inequality, as_typed, domain_of, goals_of
+from verify.prover.statement import Inequality, label_of, setting_of
+
+NO_INSTANCE = "No instance that meets the hypotheses was found. If there is none, the claim says nothing."
 
 
-def proved(inequality: Inequality, lemmas: Sequence[Lemma], member: Point) -> Verdict:
-    if not violates(domain_of(inequality).emptiness, member):
-        raise CertificateRejected("the point that should meet the conditions does not")
-    goals = goals_of(inequality)
-    check_proof(goals, lemmas)
-    vanishing = [step.part for _, step in lemmas if isinstance(step, Case) and step.part.op == "xlog"]
-    steps = f"{len(lemmas)} step{'s' * (len(lemmas) != 1)}" if lemmas else "the normal form alone"
-    script = Script([side for left, _, right in goals.values() for side in (left, right)], str(as_typed(inequality)))
-    lines = explain(script, goals, lemmas)
-    return Verdict(
-        status="proved",
-        summary=f"The kernel checked a proof ({steps}) in exact and interval arithmetic.",
-        reading=inequality.reading,
-        proof=as_text(script, lines),
-        proof_latex=as_latex(script, lines),
-        certificates=(certificate.of_proof(inequality, lemmas, member),),
-        notes=_convention(bool(vanishing) or _meets_zero_log_zero(inequality)),
-    )
+def proved(inequality: Inequality, lemmas: Sequence[Lemma], member: Point | None) -> Verdict:
+    """For a pointwise claim. `member` is a point that meets its conditions, if one is known."""
+    return judged(inequality, Evidence(setting_of(inequality).statement, True, member, lemmas=lemmas))
 
 
 def refuted(inequality: Inequality, point: Point) -> Verdict:
-    box = domain_of(inequality).box
-    if point.keys() != box.keys() or not box.holds(point):
-        raise CertificateRejected("the witness is not a point of the domain")
-    broken = next((link for claim, link in goals_of(inequality).items() if violates(claim, point)), None)
-    if broken is None:
-        raise CertificateRejected("the witness does not break the statement")
-    left, relation, right = broken
-    which = f"{text(left)} {relation} {text(right)}" if len(set(goals_of(inequality).values())) > 1 else "The claim"
-    values = {"left": _value(left, point), "right": _value(right, point), "left - right": _value(left - right, point)}
-    return Verdict(
-        status="refuted",
-        summary=f"{which} fails{' at an exact point' * bool(point)}, as exact and interval arithmetic confirm.",
-        reading=inequality.reading,
-        certificates=(certificate.of_refutation(inequality, point),),
-        witness={name: rational_text(x) for name, x in point.items()},
-        values={name: value for name, value in values.items() if value is not None},
-        notes=_convention(any(_is_zero_at(u, point) for u in _factors_of_logarithms(left - right))),
-    )
+    """For a pointwise claim."""
+    return judged(inequality, Evidence(setting_of(inequality).statement, False, point))
+
+
+def judged(inequality: Inequality, evidence: Evidence, cited: Sequence[Certificate] = ()) -> Verdict:
+    """Raises CertificateRejected unless the kernel accepts the evidence. `cited` are its lemmas' certificates."""
+    theorem = check(evidence._replace(statement=setting_of(inequality).statement))
+    return _verdict(theorem, certificate.write(theorem, label_of(inequality), cited))
+
+
+def replayed(document: Certificate) -> Verdict:
+    """Check a certificate, with no search."""
+    with deep_recursion():
+        return _verdict(check(certificate.read(document)), document)
 
 
 def undecided(inequality: Inequality, reason: str, open_goals: Sequence[Goal]) -> Verdict:
@@ -73,21 +64,97 @@ def undecided(inequality: Inequality, reason: str, open_goals: Sequence[Goal]) -
     )
 
 
-def replayed(document: object) -> Verdict:
-    """Check a certificate, with no search."""
-    with deep_recursion():
-        inequality, point, lemmas = certificate.read(document)
-        return refuted(inequality, point) if lemmas is None else proved(inequality, lemmas, point)
+def _verdict(theorem: Theorem, document: Certificate) -> Verdict:
+    answer = _proof(theorem, str(document["statement"])) if theorem.is_true else _refutation(theorem)
+    return replace(answer, reading=theorem.setting.reading, basis="kernel", certificates=(document,))
 
 
-def _value(expr: Expr, point: Point) -> Bracket | None:
-    try:
-        exact = value_at(expr, point)
-        if exact.op == "num":
-            return Bracket.between(exact.value, exact.value, exact=rational_text(exact.value))
-        return enclose(exact, {}).bracket()
-    except (NoValue, NotDefined, Unknown):
-        return None
+def _proof(theorem: Theorem, typed: str) -> Verdict:
+    evidence, pointwise = theorem.evidence, theorem.setting.pointwise
+    uses_convention = any(isinstance(step, Case) and step.part.op == "xlog" for _, step in evidence.lemmas)
+    if pointwise is not None and not evidence.steps:
+        domain, links = pointwise
+        goals = domain.goals(links)
+        script = Script([side for left, _, right in links for side in (left, right)], typed)
+        lines = explain(script, goals, evidence.lemmas)
+        uses_convention = uses_convention or _meets_zero_log_zero(domain, list(goals))
+    else:
+        script = Script(list(theorem.setting.statement.formulas()), typed)
+        lines = explain_steps(script, theorem)
+    count = len(evidence.lemmas) + len(evidence.steps)
+    size = f"{count} step{'' if count == 1 else 's'}" if count else "the normal form alone"
+    return Verdict(
+        status="proved",
+        summary=f"The kernel checked a proof ({size}) in exact and interval arithmetic.",
+        proof=as_text(script, lines),
+        proof_latex=as_latex(script, lines),
+        cites=tuple(lemma.setting.reading for lemma in theorem.cited),
+        notes=(*_convention(uses_convention), *([NO_INSTANCE] if evidence.point is None else [])),
+    )
+
+
+def _refutation(theorem: Theorem) -> Verdict:
+    point, pointwise = theorem.evidence.point or {}, theorem.setting.pointwise
+    witness = {name: rational_text(point[name]) for name in theorem.setting.ranges}
+    if pointwise is None:
+        return replace(_counterexample(theorem, point), witness=witness)
+    domain, links = pointwise
+    left, relation, right = next(link for claim, link in domain.goals(links).items() if violates(claim, point))
+    which = f"{text(left)} {relation} {text(right)}" if len(set(links)) > 1 else "The claim"
+    return Verdict(
+        status="refuted",
+        summary=f"{which} fails{' at an exact point' if point else ''}, as exact and interval arithmetic confirm.",
+        witness=witness,
+        values=_sides(left, right, lambda side: value_at(side, point)),
+        notes=_convention(any(_is_zero_at(u, point) for u in _factors_of_logarithms(left - right))),
+    )
+
+
+def _counterexample(theorem: Theorem, point: Point) -> Verdict:
+    setting, model = theorem.setting, theorem.evidence.model
+    valuation, links = Valuation(setting, point, model), conjuncts(setting.statement.claim)
+    which, values = "The claim", {}
+    for link in links:
+        meant = setting.meaning.condition(link)
+        outcome = next((k for k in valuation.outcomes(meant) if not valuation.holds(meant, k)), False)
+        if outcome is not False:
+            which = claim_text(link) if len(links) > 1 else which
+            if meant.op in COMPARISONS:
+                left, right = map(setting.meaning.number, link.args)
+                values = _sides(left, right, partial(valuation.value, outcome=outcome))
+            break
+    return Verdict(
+        status="refuted",
+        summary=f"{which} fails in an exact instance, as exact and interval arithmetic confirm.",
+        counterexample=_described(model, setting.lengths) or None,
+        values=values,
+    )
+
+
+def _described(model: Model, vectors: Collection[str]) -> dict[str, Any]:
+    def entries(name: str, values: Sequence[Fraction]) -> str | list[str]:
+        return list(map(rational_text, values)) if name in vectors else rational_text(values[0])
+
+    described = {
+        "atoms": [
+            {"mass": rational_text(atom.mass)} | {name: entries(name, x) for name, x in atom.values.items()}
+            for atom in model.atoms
+        ],
+        "vectors": {name: entries(name, x) for name, x in model.vectors.items()},
+        "functions": {name: text(spline.value(var("z"))) for name, spline in model.functions.items()},
+    }
+    return {key: value for key, value in described.items() if value}
+
+
+def _sides(left: Expr, right: Expr, value: Callable[[Expr], Expr]) -> dict[str, Bracket]:
+    found = {}
+    for name, side in {"left": left, "right": right, "left - right": left - right}.items():
+        with suppress(NoValue, NotDefined, Unknown):
+            if (exact := value(side)).op == "num":
+                found[name] = Bracket.between(exact.value, exact.value, exact=rational_text(exact.value))
+            else:
+                found[name] = enclose(exact, {}).bracket()
+    return found
 
 
 def _factors_of_logarithms(expr: Expr) -> list[Expr]:
@@ -99,21 +166,11 @@ def _is_zero_at(expr: Expr, point: Point) -> bool:
     return value.op == "num" and not value.value
 
 
-def _meets_zero_log_zero(inequality: Inequality) -> bool:
+def _meets_zero_log_zero(domain: Domain, goals: Sequence[Goal]) -> bool:
     """Whether a closed end makes some u of a u·log u vanish, which a bare enclosure may have covered."""
-    ends: list[dict[str, Fraction]] = [
-        {name: end}
-        for name, span in domain_of(inequality).box.items()
-        for end in span[:2]
-        if end is not None and span.holds(end)
-    ]
-    return any(
-        _is_zero_at(u, end)
-        for claim in goals_of(inequality)
-        for u in _factors_of_logarithms(claim.expr)
-        for end in ends
-    )
+    ends = [{name: end} for name, span in domain.box.items() for end in span[:2] if end is not None and span.holds(end)]
+    return any(_is_zero_at(u, end) for claim in goals for u in _factors_of_logarithms(claim.expr) for end in ends)
 
 
 def _convention(used: bool) -> tuple[str, ...]:
-    return ("0·log 0 was read as 0.",) * used
+    return ("0·log 0 was read as 0.",) if used else ()

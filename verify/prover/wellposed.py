@@ -12,6 +12,7 @@ from verify.kernel.arithmetic.evaluate import NoValue, evaluate
 from verify.kernel.arithmetic.interval import Interval
 from verify.kernel.arithmetic.rigorous import INTERVALS, precision
 from verify.kernel.check import check_proof
+from verify.kernel.domain import Domain
 from verify.kernel.functions import record
 from verify.kernel.goals import Box, Goal, Unknown, defined, goal
 from verify.kernel.points import NotDefined, sign_at, value_at
@@ -23,7 +24,6 @@ from verify.prover.refute.descent import Hunt, Point
 from verify.prover.refute.simplest import simplest
 from verify.prover.search.engine import Search
 from verify.prover.search.sampling import ball_at
-from verify.prover.statement import Domain
 
 _STEPS = 6000
 

@@ -1,37 +1,48 @@
-"""Text to terms, in today's grammar. It extends the first release's, so a formula keeps the reading that it had."""
+"""Formulas from text."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Collection
 
-from verify.kernel import definitions
-from verify.kernel.definitions import ALIASES, DEFINITIONS
+from verify.errors import InputError
+from verify.kernel.definitions import DEFINITIONS
+from verify.kernel.meaning import Meaning
+from verify.kernel.reading import text as printed
 from verify.kernel.schema1 import names
 from verify.kernel.schema1.tokens import check_text, fault
-from verify.kernel.terms import Comparison, Expr
+from verify.kernel.sorts import is_well_formed
+from verify.kernel.statement import Statement
+from verify.kernel.terms import TRUE, Comparison, Expr
+from verify.syntax.grammar import Declared, Parser
 
-VOCABULARY = names.Vocabulary(DEFINITIONS, ALIASES)
 _HEADER = re.compile(
     r"\s*(?:lambda\s+(?P<a>\w+)\s*:|\w+['′]?\s*\(\s*(?P<b>\w+)\s*\)\s*:?=(?!=)|(?P<c>\w+)\s*(?:↦|->)|\w+\s*:?=(?!=))"
 )
 
 
-class Parser(definitions.Parser):
-    vocabulary = VOCABULARY
-
-
 def parse_expression(text: str, declared: Collection[str] = ()) -> Expr:
-    """A real-valued formula. `declared` names are variables whatever they look like."""
-    return Parser(text, declared).as_expression()
+    """A pointwise formula. `declared` names are variables whatever they look like."""
+    return _pointwise(Parser(text, declared).as_expression())
 
 
 def parse_condition(text: str, declared: Collection[str] = ()) -> Expr:
-    return Parser(text, declared).as_condition()
+    return _pointwise(Parser(text, declared).as_condition())
 
 
 def parse_comparisons(text: str, declared: Collection[str] = ()) -> list[Comparison]:
     return Parser(text, declared).as_comparisons()
+
+
+def _pointwise(written: Expr) -> Expr:
+    """The formula with its derivatives taken. It may hold nothing else but functions of real variables."""
+    if is_well_formed(written, {}):
+        return written
+    meaning = Meaning(Statement(TRUE))
+    formula = meaning.condition(written) if written.is_condition else meaning.number(written)
+    if not is_well_formed(formula, {}):
+        raise InputError(f"{printed(written)[:80]} holds a sum, a product or an integral, which only a claim can have")
+    return formula
 
 
 def parse_function(text: str, declared: Collection[str] = (), default: str = "t") -> tuple[Expr, str | None]:
@@ -40,13 +51,14 @@ def parse_function(text: str, declared: Collection[str] = (), default: str = "t"
     bare = re.sub(r"[\s-]+", "_", text.strip()).rpartition(".")[2].removesuffix("()")
     if (
         re.fullmatch(r"[A-Za-z][\w.\s-]*(\(\))?", text.strip())
-        and (name := VOCABULARY.function_named(bare)) in DEFINITIONS
+        and (name := Parser.vocabulary.function_named(bare)) in DEFINITIONS
     ):
-        return parse_expression(f"{name}({default})"), default
+        return parse_expression(f"{name}({default})", Declared(activations=True)), default
     if (header := _HEADER.match(text)) is None:
         if len(bare) > 3 and bare.isidentifier() and text.strip() == bare and not names.is_letter(bare):
-            raise fault(text, 0, f"unknown name {bare}{VOCABULARY.suggestion(bare)}")
-        return parse_expression(text, declared), None
+            raise fault(text, 0, f"unknown name {bare}{Parser.vocabulary.suggestion(bare)}")
+        return parse_expression(text, Declared(frozenset(declared), activations=True)), None
     argument = header["a"] or header["b"] or header["c"]
     body = " " * header.end() + text[header.end() :]  # positions in messages stay those of the text
-    return parse_expression(body, [*declared, argument] if argument else declared), argument
+    variables = frozenset([*declared, argument] if argument else declared)
+    return parse_expression(body, Declared(variables, activations=True)), argument

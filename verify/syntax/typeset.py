@@ -32,7 +32,7 @@ def latex(expr: Expr) -> str:
 
 
 def range_latex(found: Range) -> str:
-    return LatexPrinter().range(found)
+    return LatexPrinter().range(found.term)
 
 
 def printed_width(formula: str) -> int:
@@ -113,9 +113,7 @@ class PlainPrinter(DecimalPrinter):
 
 class LatexPrinter(DecimalPrinter):
     times = r"\,"
-
-    def range(self, found: Range) -> str:
-        return found.shown(self.show, r"\infty", (r"\{", r"\}"))
+    infinity, all_integers, dots, braces = r"\infty", r"\mathbb{Z}", r"\dots", (r"\{", r"\}")
 
     def quotient(self, above: list[Expr], below: list[Expr]) -> str:
         top, bottom = (self.show(part[0]) if len(part) == 1 else self.joined(part) for part in (above, below))

@@ -14,11 +14,11 @@ from verify.activation.proving import proved_by, undecided
 from verify.activation.shape import Shape, shape_of
 from verify.activation.slopes import slope_claim
 from verify.evidence import Verdict
+from verify.kernel.certificate import read_rational
 from verify.kernel.definitions import expand
 from verify.kernel.reading import rational_text
 from verify.kernel.smoothness import is_continuous
 from verify.kernel.terms import ONE, ZERO, substitute
-from verify.prover.certificate import read_rational
 
 _OPEN = undecided("the pieces or their limits are not the same for every member")
 

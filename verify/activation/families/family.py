@@ -84,7 +84,7 @@ class Family(Answers):
         if values.keys() != self._parameters.keys():
             raise InputError(f"a member needs a value for exactly these parameters: {', '.join(self._parameters)}")
         exact = {name: exactly(value) for name, value in values.items()}
-        for name, (lo, hi, lo_closed, hi_closed, _) in self._parameters.items():
+        for name, (lo, hi, lo_closed, hi_closed, _, _) in self._parameters.items():
             for end, side, closed in ((lo, 1, lo_closed), (hi, -1, hi_closed)):
                 if end and side * exact[name].compare(Real(expand(end))) < (not closed):
                     raise InputError(f"{name} = {exact[name]} is outside its range {self._parameters[name]}")

@@ -36,7 +36,10 @@ class Parser:
     """Recursive descent, from the loosest binding (`if`) to the tightest (an atom)."""
 
     vocabulary = names.VOCABULARY
-    tokenize = staticmethod(tokenize)
+
+    @staticmethod
+    def tokenize(text: str) -> list[Token]:
+        return tokenize(text)
 
     def __init__(self, text: str, declared: Collection[str] = ()) -> None:
         """`declared` names are variables whatever they look like."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 
 from verify.errors import InputError
 from verify.kernel.ranges import Range
@@ -23,9 +23,9 @@ _NAMED_RANGES = dict.fromkeys(("r", "ℝ", "reals", "real"), Range())
 
 
 class RangeReader:
-    parser = Parser
+    parser: type[Parser] = Parser
 
-    def range(self, typed: str, declared: Sequence[str] = ()) -> Range:
+    def range(self, typed: str, declared: Collection[str] = ()) -> Range:
         """`[0,1]`, `(0, ∞)`, `R` or `{0, 1}`."""
         check_text(typed)
         typed = typed.strip()
@@ -39,7 +39,7 @@ class RangeReader:
         lo, hi = self.end(parts[0], "-", declared), self.end(parts[1], "+", declared)
         return Range(lo, hi, typed[0] == "[" and lo is not None, typed[-1] == "]" and hi is not None)
 
-    def end(self, typed: str, side: str, declared: Sequence[str]) -> Expr | None:
+    def end(self, typed: str, side: str, declared: Collection[str]) -> Expr | None:
         *signs, last, _ = self.parser.tokenize(typed)
         if last.text.lower() not in names.INFINITIES or len(signs) > 1:
             return self.parser(typed, declared).as_expression()
@@ -146,4 +146,5 @@ def _joined(name: str, first: Range, second: Range) -> Range:
         first.hi or second.hi,
         first.lo_closed or second.lo_closed,
         first.hi_closed or second.hi_closed,
+        integer=first.integer or second.integer,
     )

@@ -72,7 +72,7 @@ def check_text(text: str) -> None:
         raise fault(text, text.index("\\"), cause)
 
 
-def tokenize(text: str) -> list[Token]:
+def tokenize(text: str, more_symbols: re.Pattern[str] | None = None) -> list[Token]:
     check_text(text)
     tokens: list[Token] = []
     position, spaced = 0, False
@@ -80,11 +80,11 @@ def tokenize(text: str) -> list[Token]:
         if text[position].isspace() or (position == 0 and text[0] == "\ufeff"):
             position, spaced = position + 1, True
             continue
-        match = _TOKEN.match(text, position)
+        match = (more_symbols and more_symbols.match(text, position)) or _TOKEN.match(text, position)
         if match is None:
             hint = "; group with round brackets" if text[position] in "[]" else ""
             raise fault(text, position, f"{text[position]!r} has no meaning in a formula{hint}")
-        if match["superscript"] and re.match(r"\s*(\^|\*\*)", text[match.end() :]):
+        if match.lastgroup == "superscript" and re.match(r"\s*(\^|\*\*)", text[match.end() :]):
             raise fault(text, match.end(), "a power of a superscript is ambiguous: use brackets")
         tokens += _tokens_of(match, spaced)
         position, spaced = match.end(), False

@@ -85,7 +85,7 @@ def _text(piece: Piece, printer: Printer) -> str:
         case Verbatim():
             return piece.text
         case Range():
-            return piece.shown(printer.show, "oo", ("{", "}"))
+            return printer.range(piece.term)
         case Derivative(function, x, order, weight):
             name, power = printer.show(function), str(order).translate(_SUPERSCRIPTS) * (order > 1)
             primes = "'" * order if order < 4 else f"^({order})"
@@ -98,7 +98,7 @@ def _latex(piece: Piece, printer: LatexPrinter) -> str:
         case Verbatim():
             return piece.latex
         case Range():
-            return printer.range(piece)
+            return printer.range(piece.term)
         case Derivative(function, x, order, weight):
             name, power = printer.show(function), f"^{{{order}}}" * (order > 1)
             if x is None:

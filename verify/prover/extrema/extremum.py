@@ -20,20 +20,20 @@ from verify.kernel.arithmetic.evaluate import NoValue
 from verify.kernel.arithmetic.interval import INFINITY, MINUS_INFINITY, Interval, ball, fraction
 from verify.kernel.arithmetic.rigorous import enclose
 from verify.kernel.budget import DEFAULT_STEPS, Exhausted, budget
+from verify.kernel.certificate import read_rational
 from verify.kernel.definitions import expand
+from verify.kernel.domain import Domain
 from verify.kernel.goals import Unknown
 from verify.kernel.points import NO_VARIABLES
 from verify.kernel.ranges import Range
 from verify.kernel.reading import text
 from verify.kernel.terms import UNDEFINED, Expr, call, deep_recursion, num
-from verify.prover.certificate import read_rational
 from verify.prover.decide import decide
 from verify.prover.explain.pointwise import tidy
 from verify.prover.extrema.approach import Approach, Climb
 from verify.prover.extrema.upper_bound import bounding_claims, provisos
 from verify.prover.search.engine import Search
 from verify.prover.search.sampling import ball_at
-from verify.prover.statement import Domain
 from verify.prover.wellposed import find_member
 
 Kind = Literal["sup", "inf"]

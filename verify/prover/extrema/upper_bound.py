@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from verify.kernel.definitions import expand
+from verify.kernel.domain import Domain
 from verify.kernel.goals import defined
 from verify.kernel.terms import ZERO, Expr, call, factors_of, mul, walk
 from verify.prover.search.engine import Search
 from verify.prover.search.sampling import guess
-from verify.prover.statement import Domain, Inequality
+from verify.prover.statement import Inequality
 
 
 def _nonzero(x: Expr) -> Expr:

@@ -17,11 +17,11 @@ from verify.approximate import Multiprecision
 from verify.kernel.arithmetic.evaluate import NoValue, evaluate
 from verify.kernel.budget import spend
 from verify.kernel.check import violates
+from verify.kernel.domain import Domain
 from verify.kernel.goals import Goal
 from verify.kernel.terms import add
 from verify.prover.refute.anchors import Anchors
 from verify.prover.search.sampling import ball_at, place, size
-from verify.prover.statement import Domain
 
 _DIGITS = 60
 _OFFSET = 3**50

@@ -12,13 +12,14 @@ from verify.kernel.algebra.normal_form import simplified
 from verify.kernel.budget import Overdrawn, allowance, remembered, spend
 from verify.kernel.calculus import derivative
 from verify.kernel.check import Lemma
+from verify.kernel.functions import KINKS
 from verify.kernel.goals import Box, Goal, Unknown, is_definedness
 from verify.kernel.points import NotDefined, Point, sign_at
 from verify.kernel.ranges import Span
 from verify.kernel.rules import MeanValue, Side, switch
 from verify.kernel.rules.mean_value import Bounds, Piece, hypotheses_of, under
 from verify.kernel.rules.regions import branch
-from verify.kernel.smoothness import KINKS, has_branches
+from verify.kernel.smoothness import has_branches
 from verify.kernel.terms import (
     COMPARISONS,
     ZERO,

@@ -1,7 +1,7 @@
 import pytest
 
 from verify import Claim, InputError, Plot, Verdict
-from verify.claims import pointwise
+from verify.claims import formal
 
 UNDECIDED = Verdict(status="undecided", summary="", open_goals=("a goal",))
 
@@ -31,11 +31,11 @@ def test_a_bad_formula_is_refused_at_once_under_its_id():
     [("x^2 >= 0", "proved", "undecided"), ("x^2 >= 0", "tested", "tested"), ("x^2 >= 1", "tested", "refuted")],
 )
 def test_the_property_has_its_say_where_the_prover_has_none(monkeypatch, statement, expected, status):
-    monkeypatch.setattr(pointwise, "prove", lambda *args, **options: UNDECIDED)
+    monkeypatch.setattr(formal, "prove", lambda *args, **options: UNDECIDED)
     assert Claim.inequality(id="a", statement=statement, expected=expected).check(0).status == status
 
 
 def test_a_proof_of_a_false_claim_would_be_noticed(monkeypatch):
-    monkeypatch.setattr(pointwise, "prove", lambda *args, **options: Verdict(status="proved", summary=""))
+    monkeypatch.setattr(formal, "prove", lambda *args, **options: Verdict(status="proved", summary=""))
     with pytest.raises(RuntimeError, match="yet the claim fails"):
         Claim.inequality(id="a", statement="x^2 >= 1").check(0)

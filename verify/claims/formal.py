@@ -1,4 +1,4 @@
-"""The check of a pointwise claim: the prover, and beside it a property test that shares none of its rules."""
+"""The check of a claim in the statement language: the prover, and a property test that shares none of its rules."""
 
 from __future__ import annotations
 
@@ -8,11 +8,6 @@ from msgspec.structs import replace
 
 from verify.evidence import Plot, Verdict
 from verify.prover import Inequality, falsify, prove
-from verify.results import Typed
-
-
-def read(typed: Typed) -> Inequality:
-    return Inequality(typed.claim, on=typed.on, given=typed.given)
 
 
 def typeset(inequality: Inequality) -> str:

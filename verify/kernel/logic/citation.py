@@ -1,0 +1,80 @@
+"""The use of one proved statement in the proof of another."""
+
+from __future__ import annotations
+
+from msgspec import Struct
+
+from verify.kernel.binders import is_random, rebuilt, substituted
+from verify.kernel.laws import TWO_POINT
+from verify.kernel.logic.base import Context, Inference, Rule
+from verify.kernel.rules.base import require
+from verify.kernel.setting import Setting
+from verify.kernel.terms import Expr, conjuncts
+
+
+class Replacement(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """What stands for one of the lemma's names. For a vector or a function, `term` is its value at `variable`."""
+
+    name: str
+    term: Expr
+    variable: str = ""
+
+
+class Cite(Rule, frozen=True):
+    """A lemma's claim, from the hypotheses that its proof used. A name that is not replaced stands for itself."""
+
+    lemma: int
+    replacements: tuple[Replacement, ...] = ()
+
+    def infer(self, context: Context) -> Inference:
+        require(0 <= self.lemma < len(context.lemmas), "there is no such lemma")
+        lemma, used = context.lemmas[self.lemma]
+        self._require_same_kinds(lemma, context.setting)
+        hypotheses = [each for each in used if each not in lemma.finiteness]
+        hypotheses += [] if context.setting.finite_laws else lemma.finiteness
+        needs = [part for each in hypotheses for part in conjuncts(self.applied(each))]
+        is_about_laws = bool(lemma.statement.random)
+        return Inference(self.applied(lemma.conclusion), list(dict.fromkeys(needs)), on_all_outcomes=is_about_laws)
+
+    def applied(self, expr: Expr) -> Expr:
+        """One of the lemma's terms, with all its names replaced at once."""
+        by_name = {each.name: each for each in self.replacements}
+
+        def change(part: Expr) -> Expr:
+            if part.op not in ("var", "random", "entry", "apply") or part.value not in by_name:
+                return part
+            found = by_name[part.value]
+            return substituted(found.term, {found.variable: part.args[0]}) if part.args else found.term
+
+        return rebuilt(expr, change, frozenset().union(*[each.term.variables for each in self.replacements]))
+
+    def _require_same_kinds(self, lemma: Setting, setting: Setting) -> None:
+        statement, by_name = lemma.statement, {each.name: each for each in self.replacements}
+        functions = [name + primes for name in statement.functions for primes in ("", "'")]
+        require(by_name.keys() <= {*lemma.variables, *statement.names(), *functions}, "the lemma has no such name")
+        require(len(by_name) == len(self.replacements), "a name is replaced twice")
+        require(not any(each.term.is_condition for each in self.replacements), "a condition stands for a number")
+        if statement.random:
+            fixed = [each.term for each in self.replacements if each.name not in statement.random]
+            require(not any(map(is_random, fixed)), "what the lemma holds fixed cannot become random")
+        # Laws and independence are not among a lemma's listed hypotheses, so they must be the statement's own.
+        for name, law in lemma.laws.items():
+            if law.name not in TWO_POINT:
+                ours = setting.laws.get(self._renamed(name, lemma, setting))
+                wanted = (law.name, tuple(map(self.applied, law.parameters)))
+                require(ours and (ours.name, ours.parameters) == wanted, f"{name} needs the law {law.name}")
+        for group in statement.independent:
+            names = {self._renamed(name, lemma, setting) for name in group}
+            is_declared = any(names.issubset(ours) for ours in setting.statement.independent)
+            require(is_declared and len(names) == len(group), "the lemma needs independent variables")
+
+    def _renamed(self, name: str, lemma: Setting, setting: Setting) -> str:
+        """The declared random variable, or random vector of the same length, that stands for one of the lemma's."""
+        length, found = lemma.lengths.get(name), next((each for each in self.replacements if each.name == name), None)
+        if found is not None:
+            indices = [(arg.op, arg.value) for arg in found.term.args]
+            is_plain = found.term.op == "random" and indices == ([("var", found.variable)] if length else [])
+            require(is_plain, f"only a declared random variable can stand for {name}")
+            name = found.term.value
+        require(setting.lengths.get(name) is (length and self.applied(length)), f"{name} has another length")
+        return name

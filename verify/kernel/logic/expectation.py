@@ -1,0 +1,149 @@
+"""Rules for means alone: conditioning, independence, sums, integrability and tails."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import product
+from typing import NamedTuple
+
+from verify.kernel.binders import binder, in_scope, is_random, missing_binders, substituted
+from verify.kernel.differentiation import differentiated
+from verify.kernel.logic.base import Context, Inference, Rule
+from verify.kernel.logic.linear import is_function_of
+from verify.kernel.meaning import mean
+from verify.kernel.ranges import integers
+from verify.kernel.rules.base import require
+from verify.kernel.terms import INFINITY, ONE, ZERO, Expr, add, call, conjunction, node
+
+_INDEX = node("bound", (), 0)
+
+
+def finite(expr: Expr) -> Expr:
+    return node("finite", (expr,))
+
+
+class Tower(Rule, frozen=True):
+    """Y − E[Y | G] is uncorrelated with every function of G."""
+
+    conditional: Expr
+    weight: Expr = ONE
+
+    def infer(self, context: Context) -> Inference:
+        require(self.conditional.op == "conditional", "the term is not a conditional mean")
+        y, *given = self.conditional.args
+        require(is_function_of(self.weight, given), "the weight is not a function of what is given")
+        residual = mean((y - self.conditional) * self.weight)
+        needs = context.integrable(mean(y), *([] if self.weight is ONE else [residual]))
+        return Inference(conjunction([call("==", 0, residual), finite(residual)]), needs)
+
+
+class _Entries(NamedTuple):
+    """A random variable, or a run of the entries of a random vector."""
+
+    name: str
+    ends: tuple[Expr, ...] = ()
+
+
+def _support(term: Expr, ends: tuple[Expr, ...] = ()) -> Iterator[_Entries]:
+    """What the term is a function of. `ends` are those of the innermost sum or product around it."""
+    if term.op == "random" and term.args:
+        (index,) = term.args
+        run = ends if index is _INDEX else (index, index)
+        require(run and not any(is_random(end) or missing_binders(end) for end in run), "an index is not known")
+        yield _Entries(term.value, run)
+    elif term.op == "random":
+        yield _Entries(term.value)
+    elif term.op == "conditional":
+        yield from (entries for given in term.args[1:] for entries in _support(given, ends))
+    elif is_random(term):
+        own = term.args[1:] if term.op in ("sum", "prod", "maximum") and INFINITY not in term.args else ()
+        for place, arg in enumerate(term.args):
+            yield from _support(arg, own if place < in_scope(term) else ends)
+
+
+class Factorise(Rule, frozen=True):
+    """The mean of a product of independent factors. Of one vector, `left` takes the earlier entries."""
+
+    left: Expr
+    right: Expr
+
+    def infer(self, context: Context) -> Inference:
+        setting = context.setting
+        ours, theirs = (list(dict.fromkeys(_support(side))) for side in (self.left, self.right))
+        names = {entries.name for entries in (*ours, *theirs)}
+        require(any(names.issubset(group) for group in setting.statement.independent), "no group holds both factors")
+        needs = context.integrable(mean(self.left), mean(self.right))
+        for entries in (*ours, *theirs):
+            require(bool(entries.ends) == (entries.name in setting.lengths), "an index is missing, or has no vector")
+            if entries.ends:  # entries outside the vector are no part of the group
+                lo, hi = entries.ends
+                needs += [call("<=", 1, lo), call("<=", hi, setting.lengths[entries.name])]
+        for first, second in product(ours, theirs):
+            if first.name == second.name:
+                require(first.ends, "the factors share a random variable")
+                needs.append(call("<", first.ends[1], second.ends[0]))
+        joint = mean(self.left * self.right)
+        claim = conjunction([call("==", joint, mean(self.left) * mean(self.right)), finite(joint)])
+        return Inference(claim, list(dict.fromkeys(needs)))
+
+
+class Exchange(Rule, frozen=True):
+    """The mean of a finite sum is the sum of the means."""
+
+    total: Expr
+
+    def infer(self, context: Context) -> Inference:
+        require(self.total.op == "sum" and INFINITY not in self.total.args, "the term is not a finite sum")
+        body, lo, hi = self.total.args
+        require(not is_random(lo) and not is_random(hi), "the number of terms is random")
+        needs = [node("forall", (each, integers(lo, hi).contains(_INDEX))) for each in context.integrable(mean(body))]
+        whole = mean(self.total)
+        return Inference(conjunction([call("==", whole, node("sum", (mean(body), lo, hi))), finite(whole)]), needs)
+
+
+class Dominated(Rule, frozen=True):
+    """A term is integrable if its size is at most constant + Σ c·|φ|, for integrable φ."""
+
+    term: Expr
+    constant: Expr = ZERO
+    terms: tuple[tuple[Expr, Expr], ...] = ()
+    """Pairs (c, φ)."""
+
+    def infer(self, context: Context) -> Inference:
+        claim = finite(mean(self.term))
+        if context.setting.finite_laws:
+            return Inference(claim)
+        require(not any(map(is_random, (self.constant, *(c for c, _ in self.terms)))), "a coefficient is random")
+        bound = add(self.constant, *[c * call("abs", term) for c, term in self.terms])
+        needs = [call("<=", call("abs", self.term), bound), *(finite(mean(term)) for _, term in self.terms)]
+        return Inference(claim, needs, on_all_outcomes=True)
+
+
+class Tail(Rule, frozen=True):
+    """The mean excess of h(S) over h(r) is the integral of h′(z)·P[S ≥ z] over z ≥ r, which G(r) bounds."""
+
+    score: Expr
+    start: Expr
+    variable: Expr
+    growth: Expr
+    """h, in the variable."""
+    bound: Expr
+    """G, in the variable."""
+
+    def infer(self, context: Context) -> Inference:
+        s, r, z, h, bound = self.score, self.start, self.variable, self.growth, self.bound
+        require(z.op == "var" and z.value not in s.variables | r.variables, "the variable is in use")
+        require(not any(map(is_random, (r, h, bound))), "only the score may be random")
+        slope, fall = differentiated(h, z.value), -differentiated(bound, z.value)
+        beyond = mean(call("if", call("<=", z, s), 1, 0))
+        conditions = [
+            node("defined", (slope,)),
+            node("defined", (fall,)),
+            call("<=", 0, slope),
+            call("<=", 0, bound),
+            call("<=", slope * beyond, fall),
+        ]
+        at_start, at_score = (substituted(h, {z.value: x}) for x in (r, s))
+        excess = mean(call("if", call("<", r, s), at_score - at_start, 0))
+        claim = conjunction([call("<=", excess, substituted(bound, {z.value: r})), finite(excess)])
+        return Inference(claim, [binder("forall", z, condition, call("<=", r, z)) for condition in conditions])

@@ -1,0 +1,279 @@
+"""From written terms to logical ones: definitions are unfolded, vectors get indices, and Var and P become means."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from itertools import count
+
+from verify.errors import InputError
+from verify.kernel.binders import STEPS, binder, has_means, is_random, substituted
+from verify.kernel.differentiation import differentiated
+from verify.kernel.goals import Unknown
+from verify.kernel.ranges import Range, integers
+from verify.kernel.reading import text
+from verify.kernel.statement import Let, Statement
+from verify.kernel.terms import INFINITY, ONE, Expr, call, combine, node, num, parts, relation, var
+
+_HIGHEST_ORDER = 12
+_BINDERS = {"sum_over": "sum", "prod_over": "prod", "integral_over": "integral"}
+
+
+def mean(expr: Expr) -> Expr:
+    return node("mean", (expr,))
+
+
+def is_whole(expr: Expr, known: Collection[Expr]) -> bool:
+    """Whether the term is an integer by its form, once the `known` terms are."""
+    if expr in known or expr.op in (*STEPS, "argmax"):
+        return True
+    if expr.op == "num":
+        return bool(expr.value.denominator == 1)
+    if expr.op == "if":
+        return all(is_whole(branch, known) for branch in expr.args[1:])
+    keeps_integers = expr.op in ("add", "mul", "abs", "min", "max") or (expr.op == "ipow" and expr.value >= 0)
+    return keeps_integers and all(is_whole(arg, known) for arg in expr.args)
+
+
+class Meaning:
+    """Reads the terms of one statement. Raises InputError for a term that means nothing."""
+
+    def __init__(self, statement: Statement) -> None:
+        self._statement = statement
+        self._families = {**statement.vectors, **statement.random}
+        self._lets = {each.name: each for each in statement.let}
+        self._numbers = count()
+        self._whole = {var(name) for name, found in statement.on.items() if found.integer}
+        for name, family in self._families.items():
+            if family.length is not None and family.length.op == "var":
+                self._whole.add(family.length)
+            if family.length is None and _holds_integers(family.range):
+                self._whole.add(node("random", (), name))
+        # A vector stands for its entry at this variable, until a sum or a subscript binds it.
+        self._places: dict[Expr, Expr] = {}
+        self._moved: dict[str, Expr] = {}
+        self._unfolding: list[str] = []
+
+    def number(self, expr: Expr, local: Mapping[str, Expr] = {}) -> Expr:
+        found = self._read(expr, local)
+        if self._lengths(found):
+            raise InputError(f"{text(expr)} is a vector, where a number is needed; use sum, dot, norm or an entry")
+        return found
+
+    def condition(self, expr: Expr, local: Mapping[str, Expr] = {}) -> Expr:
+        """A condition on vectors holds entry by entry."""
+        found = self._read(expr, local)
+        if not self._lengths(found):
+            return found
+        place, length = self._place(found, expr)
+        return binder("forall", place, found, integers(ONE, length).contains(place))
+
+    def entries(self, expr: Expr, index: Expr, local: Mapping[str, Expr] = {}) -> tuple[Expr, Expr]:
+        """A vector's entry at this index, and its length."""
+        found = self._read(expr, local)
+        place, length = self._place(found, expr)
+        return substituted(found, {place.value: index}), length
+
+    def range(self, found: Range) -> Range:
+        return found.mapped(self.number)
+
+    def length(self, name: str) -> Expr | None:
+        written = self._families[name].length
+        if written is not None and not written.variables.isdisjoint([*self._families, *self._lets]):
+            raise InputError(f"the length of {name} must be a variable or a whole number")
+        return written and self._integer(self.number(written), written, f"the length of {name}")
+
+    def declare(self, variable: Expr, whole: bool) -> Expr:
+        """Note whether a variable that is new to the statement holds integers."""
+        if whole:
+            self._whole.add(variable)
+        return variable
+
+    def _new(self, whole: bool = False) -> Expr:
+        return self.declare(var(f"%{next(self._numbers)}"), whole)  # no written name looks like this
+
+    def _lengths(self, found: Expr) -> list[Expr]:
+        return [length for length, place in self._places.items() if place.value in found.variables]
+
+    def _place(self, found: Expr, written: Expr) -> tuple[Expr, Expr]:
+        """The variable that runs over a vector's entries, and their number."""
+        lengths = self._lengths(found)
+        if len(lengths) != 1:
+            why = f"mixes vectors of lengths {' and '.join(map(text, lengths))}" if lengths else "needs a vector"
+            raise InputError(f"{text(written)} {why}; declare one under `vectors`, as in u in R^n")
+        return self._places[lengths[0]], lengths[0]
+
+    def _integer(self, found: Expr, written: Expr, role: str) -> Expr:
+        if found is not INFINITY and not is_whole(found, self._whole):
+            advice = f"declare {min(written.variables)} in N, or use floor" if written.variables else "use floor"
+            raise InputError(f"{text(written)} is {role}, so it must be an integer: {advice}")
+        return found
+
+    def _read(self, expr: Expr, local: Mapping[str, Expr]) -> Expr:
+        done: dict[Expr, Expr] = {}
+
+        def read(part: Expr) -> Expr:
+            if part not in done:
+                if part.op == "var":
+                    done[part] = local.get(part.value) or self._name(part.value)
+                elif part.op in (*_BINDERS, "for_all", "diff"):
+                    done[part] = self._binding(part, local)
+                else:
+                    done[part] = self._operation(part, tuple(map(read, part.args)))
+            return done[part]
+
+        try:
+            return read(expr)
+        except Unknown as failure:
+            raise InputError(f"{text(expr)[:80]} cannot be read: {failure}") from None
+
+    def _name(self, name: str) -> Expr:
+        if name in self._lets:
+            return self._unfolded(self._lets[name], ())
+        if name in self._statement.functions:
+            raise InputError(f"{name} is a function, so it needs an argument")
+        if name not in self._families:
+            return self._moved.get(name, var(name))
+        op, length = "random" if name in self._statement.random else "entry", self.length(name)
+        if length is None:
+            return node(op, (), name)
+        return node(op, (self._places.setdefault(length, self._new(whole=True)),), name)
+
+    def _unfolded(self, definition: Let, args: tuple[Expr, ...]) -> Expr:
+        if len(args) != len(definition.parameters):
+            raise InputError(f"the use of {definition.name} does not match its definition, {definition}")
+        if definition.name in self._unfolding:
+            raise InputError(f"the definition of {definition.name} refers to itself")
+        self._unfolding.append(definition.name)
+        # A number goes in last, after any derivative. A random term or a vector goes in first, for E or sum to see it.
+        stand_ins = [self._new(is_whole(arg, self._whole)) for arg in args]
+        is_object = [is_random(arg) or bool(self._lengths(arg)) for arg in args]
+        local = [arg if first else name for arg, name, first in zip(args, stand_ins, is_object, strict=True)]
+        body = self._read(definition.formula, dict(zip(definition.parameters, local, strict=True)))
+        self._unfolding.pop()
+        return substituted(body, {name.value: arg for name, arg in zip(stand_ins, args, strict=True)})
+
+    def _binding(self, expr: Expr, local: Mapping[str, Expr]) -> Expr:
+        if expr.op == "diff":
+            return self._derivative(expr, local)
+        if expr.op == "for_all":
+            body, membership = expr.args
+            found = Range.of_term(membership).mapped(lambda end: self._read(end, local))
+            k = self._new(_holds_integers(found))
+            return binder("forall", k, self._read(body, {**local, membership.args[0].value: k}), found.contains(k))
+        body, index, *written_ends = expr.args
+        is_discrete = expr.op != "integral_over"
+        ends = [self._read(end, local) for end in written_ends]
+        for end, written in zip(ends, written_ends, strict=True):
+            if is_discrete:
+                self._integer(end, written, "the end of a sum or a product")
+        k = self._new(is_discrete)
+        term = self._read(body, {**local, index.value: k})
+        if has_means(term) and any(map(is_random, ends)):
+            raise InputError(f"{text(expr)} has a random end, so it cannot hold an expectation")
+        return binder(_BINDERS[expr.op], k, term, *ends)
+
+    def _derivative(self, expr: Expr, local: Mapping[str, Expr]) -> Expr:
+        body, variable, order = expr.args
+        name, x = variable.value, self._new()
+        if order.op != "num" or order.value not in range(1, _HIGHEST_ORDER + 1):
+            raise InputError(f"the order of a derivative is a whole number from 1 to {_HIGHEST_ORDER}")
+        at = self._read(variable, local)
+        if name not in local and (name in self._lets or name in self._families or at in self._whole):
+            raise InputError(f"a derivative is taken in a real variable, and {name} is not one")
+        before = self._moved
+        self._moved = before if name in local else {**before, name: x}  # definitions move with the variable too
+        moving = self._read(body, {**local, name: x})
+        self._moved = before
+        return substituted(differentiated(moving, x.value, int(order.value)), {x.value: at})
+
+    def _operation(self, expr: Expr, args: tuple[Expr, ...]) -> Expr:
+        op = expr.op
+        if op in ("expectation", "probability", "variance", "covariance"):
+            return self._moment(expr, args)
+        if op in ("total", "product", "largest", "smallest", "dot", "norm", "subscript"):
+            return self._of_entries(expr, args)
+        if op == "call":
+            return self._call(expr.value, args)
+        if op == "indicator":
+            return call("if", args[0], 1, 0)
+        if op in (">", ">="):
+            return relation(args[0], op, args[1])
+        if op in ("within", "among"):
+            raise InputError(f"{text(expr)} can stand only after `for all`")
+        if op == "pow" and not _is_positive(args[0]) and self._is_integer_variable(args[1]):
+            return call("integer_power", *args)
+        return expr if args == expr.args else combine(op, args, expr.value)
+
+    def _is_integer_variable(self, exponent: Expr) -> bool:
+        is_declared = any(part in self._whole or part.op in STEPS for part in parts(exponent))
+        return is_declared and is_whole(exponent, self._whole)
+
+    def _moment(self, expr: Expr, args: tuple[Expr, ...]) -> Expr:
+        if not any(map(is_random, args)):
+            names = sorted({name for arg in expr.args for name in arg.variables} - set(self._statement.names()))
+            example = next(filter(str.isupper, names), names[0] if names else "X")
+            raise InputError(f'nothing in {text(expr)} is random: declare it, as in random = "{example} in R"')
+        match expr.op:
+            case "probability":
+                return mean(call("if", args[0], 1, 0))
+            case "variance":
+                return mean((args[0] - mean(args[0])) ** 2)
+            case "covariance":
+                return mean((args[0] - mean(args[0])) * (args[1] - mean(args[1])))
+        if any(map(self._lengths, args[1:])):
+            raise InputError(f"{text(expr)} conditions on a vector; condition on numbers, such as dot(w, X)")
+        return mean(args[0]) if len(args) == 1 else node("conditional", args)
+
+    def _of_entries(self, expr: Expr, args: tuple[Expr, ...]) -> Expr:
+        entry = args[0]
+        place, length = self._place(entry, expr)
+
+        def over(op: str, body: Expr) -> Expr:
+            return binder(op, place, body, ONE, length)
+
+        match expr.op:
+            case "subscript":
+                if self._lengths(args[1]):
+                    raise InputError(f"the index of {text(expr)} is a vector")
+                return substituted(entry, {place.value: self._integer(args[1], expr.args[1], "an index")})
+            case "dot":
+                if self._place(args[1], expr) != (place, length):
+                    raise InputError(f"{text(expr)} mixes vectors of two lengths")
+                return over("sum", entry * args[1])
+            case "norm" if args[1] is INFINITY:
+                return over("maximum", call("abs", entry))
+            case "norm" if args[1] is num(2):
+                return call("sqrt", over("sum", entry**2))
+            case "norm":
+                if self._lengths(args[1]):
+                    raise InputError(f"the exponent of {text(expr)} is a vector")
+                return over("sum", call("abs", entry) ** args[1]) ** (1 / args[1])
+            case "smallest":
+                return -over("maximum", -entry)
+        return over({"total": "sum", "product": "prod", "largest": "maximum"}[expr.op], entry)
+
+    def _call(self, written: str, args: tuple[Expr, ...]) -> Expr:
+        name = written.rstrip("'")
+        order = len(written) - len(name)
+        if name in self._statement.functions and len(args) == 1 and order <= 1:
+            return node("apply", args, written)
+        if name in self._lets and not order:
+            return self._unfolded(self._lets[name], args)
+        if name in self._lets and len(args) == 1 and order <= _HIGHEST_ORDER:
+            x = self._new()
+            return substituted(
+                differentiated(self._unfolded(self._lets[name], (x,)), x.value, order), {x.value: args[0]}
+            )
+        raise InputError(f"{written} cannot be used so: a function of a class has one argument and one derivative")
+
+
+def _holds_integers(found: Range) -> bool:
+    return found.integer or (bool(found.members) and all(is_whole(member, ()) for member in found.members))
+
+
+def _is_positive(base: Expr) -> bool:
+    return base.op in ("exp", "pi") or (base.op == "num" and base.value > 0)
+
+
+def writes_derivative(statement: Statement, name: str) -> bool:
+    return any(part.op == "call" and part.value == f"{name}'" for term in statement.formulas() for part in parts(term))

@@ -1,0 +1,79 @@
+"""Means, conditional means and finite sums, handled alike: a fact about each term gives one about the averages."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Literal
+
+from verify.kernel import logic
+from verify.kernel.binders import closed, opaque_parts, opened
+from verify.kernel.logic import Fact
+from verify.kernel.logic.base import inference_of
+from verify.kernel.logic.linear import is_function_of
+from verify.kernel.ranges import integers
+from verify.kernel.terms import INFINITY, ONE, TRUE, ZERO, Expr, node
+from verify.prover.reduce.scope import Scope, Tactic
+
+
+def is_average(term: Expr) -> bool:
+    return term.op in ("mean", "conditional") or (term.op == "sum" and term.args[2] is not INFINITY)
+
+
+def averages_in(*terms: Expr) -> list[Expr]:
+    return list(filter(is_average, opaque_parts(*terms)))
+
+
+class Averaging:
+    """One way to average: over the outcomes, given some variables, or over one range of indices."""
+
+    def __init__(self, scope: Scope, example: Expr) -> None:
+        self.op, self.over = example.op, example.args[1:]
+        self.index: Expr | None = None
+        self.outer = self.inner = scope if self.op == "sum" else scope.on_all_outcomes()
+        self.count = ONE
+        """The average of 1."""
+        if self.op == "sum":
+            lo, hi = self.over
+            self.index, self.inner = scope.inside(
+                node("forall", (TRUE, integers(lo, hi).contains(node("bound", (), 0))))
+            )
+            self.count = hi - lo + 1
+
+    def holds(self, term: Expr) -> bool:
+        """Whether the term is an average of this kind."""
+        return term.op == self.op and term.args[1:] == self.over
+
+    def among(self, *terms: Expr) -> list[Expr]:
+        return list(filter(self.holds, opaque_parts(*terms)))
+
+    def term(self, average: Expr) -> Expr:
+        return average.args[0] if self.index is None else opened(average.args[0], self.index)
+
+    def of(self, term: Expr) -> Expr:
+        return node(self.op, (term if self.index is None else closed(term, self.index.value), *self.over))
+
+    def varies(self, term: Expr) -> bool:
+        return not is_function_of(term, self.over) if self.index is None else self.index.value in term.variables
+
+    def apply(self, rule: logic.Monotone | logic.CauchySchwarz | logic.Vanishing, tactic: Tactic) -> Fact:
+        """Take the step. `tactic` proves its first premise, which is about the terms."""
+        needed = inference_of(rule, self.outer.proof.context).premises[0].claim
+        termwise = tactic(self.outer, needed) if self.index is None else self.outer.generalised(needed, tactic)
+        return self.outer.apply(rule, termwise)
+
+    def linear(
+        self,
+        terms: Sequence[tuple[Expr, Expr]],
+        constant: Expr = ZERO,
+        relation: Literal["<", "<=", "=="] = "<=",
+        tactic: Tactic = Scope.routine,
+    ) -> list[tuple[Expr, Fact]]:
+        """Facts, with multipliers, whose gaps add up to constant·count + Σ c·average."""
+        if self.index is None or constant is ZERO:
+            return [(ONE, self.apply(logic.Monotone(tuple(terms), constant, relation), tactic))]
+        ones = self.of(ONE)
+        counted = self.outer.apply(logic.Constant(ones))
+        return [
+            (ONE, self.apply(logic.Monotone((*terms, (constant, ones)), ZERO, relation), tactic)),
+            (constant, counted),
+        ]

@@ -1,0 +1,133 @@
+"""The facts that go without saying: the range of each opaque term, and the instances of each `for all`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from itertools import islice, product
+
+import numpy as np
+
+from verify.kernel import logic
+from verify.kernel.binders import STEPS, opaque_parts, opened
+from verify.kernel.logic import Fact
+from verify.kernel.terms import COMPARISONS, ONE, ZERO, Expr, call, conjuncts, num, var
+from verify.prover.reduce import leaf
+from verify.prover.reduce.averaging import Averaging, is_average
+from verify.prover.reduce.matching import match
+from verify.prover.reduce.scope import Scope, Stuck
+from verify.prover.reduce.space import Space
+
+_MOST_INSTANCES = 40
+
+
+def pool(scope: Scope, *terms: Expr, more: Sequence[Fact] = ()) -> list[Fact]:
+    """The pointwise facts that bear on the terms, with the ranges of all that they mention."""
+    facts = {fact.claim: fact for fact in (*scope.facts.values(), *more)}
+    seen: set[Expr] = set()
+    for _ in range(3):
+        near = leaf.connected([*terms, *(fact.claim for fact in more)], list(facts.values()))
+        new = [part for part in opaque_parts(*terms, *(fact.claim for fact in near)) if part not in seen]
+        seen.update(new)
+        facts |= {fact.claim: fact for part in new for fact in range_of(scope, part) if fact.claim not in facts}
+    return leaf.connected([*terms, *(fact.claim for fact in more)], list(facts.values()))
+
+
+def range_of(scope: Scope, term: Expr) -> list[Fact]:
+    if term not in scope.about:
+        scope.about[term] = []  # a range is never needed for its own proof
+        with scope.proof.limited():
+            found = [part for fact in _ranges(scope, term) for part in scope.parts(fact)]
+        scope.about[term] = found
+    return scope.about[term]
+
+
+def _ranges(scope: Scope, term: Expr) -> Iterator[Fact]:
+    if term.op in STEPS:
+        yield scope.apply(logic.Rounding(term))
+    elif term.op == "maximum":
+        with suppress(Stuck):
+            yield scope.apply(logic.Attained(term))
+    elif is_average(term):
+        yield from _range_of_average(scope, term)
+    if term.args and not term.is_condition:
+        yield from instances(scope, [term], alone=True)
+
+
+def _range_of_average(scope: Scope, average: Expr) -> Iterator[Fact]:
+    averaging = Averaging(scope, average)
+    term = averaging.term(average)
+    facts = pool(averaging.inner, term)
+    bounds = [fact.claim for fact in facts if fact.claim.op in COMPARISONS and term in fact.claim.args]
+    bounds = [each for each in bounds if sum(map(averaging.varies, each.args)) == 1]
+    space = Space([term], [fact.claim for fact in facts])
+    values = space.values(term, space.points)
+    values = values[np.isfinite(values)]
+    for side in (1, -1) if values.size else ():
+        # A simple number that the samples come up to, or else 0.
+        extreme = float(np.min(side * values))
+        nearest = Fraction(extreme).limit_denominator(4)
+        levels = [nearest] if averaging.index is None and abs(nearest) <= 8 and -1e-9 < extreme - nearest < 0.02 else []
+        for level in dict.fromkeys([*levels, *([Fraction(0)] if extreme > -1e-9 else [])]):
+            for sign in ("<", "<=") if extreme > level else ("<=",):
+                bound = call(sign, *(num(side * level), term)[::side])
+                if bound.op in COMPARISONS and averaging.inner.maybe(bound):
+                    bounds.append(bound)
+                    break
+    for bound in dict.fromkeys(bounds):
+        for sign in ("<", "<=") if bound.op == "<" else (bound.op,):
+            with suppress(Stuck):
+                yield _averaged(averaging, average, call(sign, *bound.args))
+                break
+
+
+def _averaged(averaging: Averaging, average: Expr, bound: Expr) -> Fact:
+    """The bound on each term, as one on their average."""
+    side = ONE if bound.args[1] is averaging.term(average) else -ONE
+    level = bound.args[side is not ONE]
+    multiples = averaging.linear([(side, average)], -side * level if level is not ZERO else ZERO, bound.op)  # type: ignore[arg-type]
+    total = level if level is ZERO or averaging.index is None else level * averaging.count
+    claim = call(bound.op, total, average) if side is ONE else call(bound.op, average, total)
+    return multiples[0][1] if multiples[0][1].claim is claim else leaf.pointwise(averaging.outer, claim, [], multiples)
+
+
+def instances(scope: Scope, terms: Sequence[Expr], alone: bool = False) -> list[Fact]:
+    """The instances of each `for all` in which one of these opaque terms occurs.
+
+    With `alone`, only those that bring in no other value of the same vector or function.
+    """
+    found = []
+    for general in [fact for fact in scope.facts.values() if fact.claim.op == "forall"]:
+        variables, body = _unwrapped(general.claim)
+        patterns = [part for part in _mentioned(body) if not part.variables.isdisjoint(v.value for v in variables)]
+        if alone and (len({(part.op, part.value) for part in patterns}) < len(patterns) and body.op != "finite"):
+            continue
+        values: dict[Expr, dict[Expr, None]] = {variable: {} for variable in variables}
+        for pattern, term in product(patterns, terms):
+            for variable, value in (match(pattern, term, variables) or {}).items():
+                values[variable][value] = None
+        for chosen in islice(product(*values.values()), _MOST_INSTANCES):
+            if len(set(chosen)) == len(chosen) or general.claim not in scope.setting.of_classes:
+                with suppress(Stuck), scope.proof.limited():
+                    found += scope.parts(instance(scope, general, *chosen))
+    return found
+
+
+def instance(scope: Scope, general: Fact, *values: Expr) -> Fact:
+    for value in values:
+        general = scope.apply(logic.Instance(general.claim, value), general)
+    return general
+
+
+def _unwrapped(general: Expr) -> tuple[list[Expr], Expr]:
+    """Stand-ins for the variables of nested `forall`s, and the body in those."""
+    variables: list[Expr] = []
+    while general.op == "forall":
+        variables.append(var(f"?{len(variables)}"))
+        general = opened(general.args[0], variables[-1])
+    return variables, general
+
+
+def _mentioned(body: Expr) -> list[Expr]:
+    return opaque_parts(*[arg for part in conjuncts(body) for arg in part.args])

@@ -1,0 +1,110 @@
+"""Claims that take no idea: connectives, integrality, integrability, and arithmetic with the facts at hand."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import combinations
+
+from verify.kernel import logic
+from verify.kernel.logic import Fact
+from verify.kernel.logic.integers import integer
+from verify.kernel.meaning import is_whole
+from verify.kernel.terms import COMPARISONS, Expr, add, call, gap_of, num
+from verify.prover.reduce import background, leaf, multipliers
+from verify.prover.reduce.multipliers import Direction
+from verify.prover.reduce.scope import Scope, Stuck, Tactic, first
+from verify.prover.reduce.space import Space
+
+
+def routine(scope: Scope, claim: Expr) -> Fact:
+    return connectives(scope, claim, Scope.routine, partial(arithmetic, degree=0))
+
+
+def connectives(scope: Scope, claim: Expr, recurse: Tactic, compare: Tactic) -> Fact:
+    """Take the claim apart, and leave each comparison to `compare`."""
+    match claim.op:
+        case "and" | "true":
+            return scope.apply(logic.Conjoin(claim), tactic=recurse)
+        case "forall":
+            return scope.generalised(claim, recurse)
+        case "integer":
+            return _whole(scope, claim.args[0])
+        case "finite" if claim.args[0].op == "mean":
+            return _integrable(scope, claim.args[0])
+        case "finite":
+            return _known(scope, claim, claim.args[0])
+        case "<" | "<=" | "==":
+            return compare(scope, claim)
+    return leaf.pointwise(scope, claim, background.pool(scope, *claim.args))
+
+
+def arithmetic(scope: Scope, claim: Expr, degree: int = 0, more: Sequence[Fact] = ()) -> Fact:
+    """A comparison, with each opaque term as a variable. `degree` is the highest that a multiplier may have."""
+    pool = background.pool(scope, claim, more=more)
+    bounds = [fact for fact in pool if leaf.is_bound(fact.claim)]
+    attempts = [partial(leaf.pointwise, scope, claim, bounds)]
+    if len(pool) > len(bounds):
+        attempts += [partial(_by_multipliers, scope, claim, pool, 0), partial(leaf.pointwise, scope, claim, pool)]
+        attempts += [partial(_by_multipliers, scope, claim, pool, each) for each in range(1, degree + 1)]
+    return first(attempts)
+
+
+def _by_multipliers(scope: Scope, claim: Expr, pool: Sequence[Fact], degree: int) -> Fact:
+    usable = [fact for fact in pool if fact.claim.op in COMPARISONS and not leaf.is_bound(fact.claim)]
+    if claim.op == "==":
+        usable = [fact for fact in usable if fact.claim.op == "=="]
+    bounds = [fact.claim for fact in pool if leaf.is_bound(fact.claim)]
+    gap, gaps = gap_of(claim), [gap_of(fact.claim) for fact in usable]
+    space = Space([gap, *gaps], bounds)
+    factors = sorted(leaf.unknowns(gap, *gaps), key=lambda each: (each.size, each.digest))[:14]
+    directions = [Direction(each, fact.claim.op == "==", factors) for each, fact in zip(gaps, usable, strict=True)]
+    if (found := multipliers.find(space, gap, directions, degree)) is None:
+        raise Stuck("no multipliers were found")
+    return leaf.pointwise(scope, claim, pool, list(zip(found, usable, strict=True)))
+
+
+def _known(scope: Scope, claim: Expr, about: Expr) -> Fact:
+    """The claim, if it is an instance of a `for all`."""
+    for fact in background.instances(scope, [about], alone=True):
+        if fact.claim is claim:
+            return fact
+    raise Stuck("no hypothesis says so")
+
+
+def _whole(scope: Scope, term: Expr) -> Fact:
+    known = {}
+    for part in sorted(leaf.unknowns(term), key=lambda each: each.digest):
+        if fact := scope.shown.get(integer(part)):
+            known[part] = fact
+        elif part.op in ("entry", "random") and part.args:
+            with suppress(Stuck):
+                known[part] = _known(scope, integer(part), part)
+    if term in known:
+        return known[term]
+    if not is_whole(term, known):
+        raise Stuck("the term is not an integer by its form")
+    return scope.apply(logic.Whole(term, tuple(known)), *known.values())
+
+
+def _integrable(scope: Scope, average: Expr) -> Fact:
+    scope, (term,) = scope.on_all_outcomes(), average.args
+    if scope.setting.finite_laws:
+        return scope.apply(logic.Dominated(term))
+    with suppress(Stuck):
+        return _known(scope, call("finite", average), average)
+    return first(partial(scope.apply, rule) for rule in _dominations(scope, term))
+
+
+def _dominations(scope: Scope, term: Expr) -> Iterator[logic.Dominated]:
+    """Bounds on the term's size that the samples support: a constant, and multiples of integrable terms."""
+    known = [claim.args[0].args[0] for claim in scope.shown if claim.op == "finite" and claim.args[0].op == "mean"]
+    known = [each for each in known if leaf.unknowns(each) & leaf.unknowns(term)]
+    for chosen in (each for length in (0, 1, 2) for each in combinations(known, length)):
+        total = add(1, *[call("abs", each) for each in chosen])
+        space = Space([term, total], [fact.claim for fact in background.pool(scope, term, total)])
+        for multiple in map(num, (1, 4, 1000)):
+            if space.is_nonnegative(multiple * total - call("abs", term)):
+                yield logic.Dominated(term, multiple, tuple((multiple, each) for each in chosen))
+                break

@@ -1,0 +1,192 @@
+"""A proof under construction, and the facts that are known at one place in it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import count
+
+from verify.kernel import logic
+from verify.kernel.binders import is_random, opened
+from verify.kernel.budget import spend
+from verify.kernel.check import Lemma
+from verify.kernel.goals import Goal, Unknown
+from verify.kernel.logic import Fact, LogicRule
+from verify.kernel.logic.base import Cited, Context, inference_of
+from verify.kernel.setting import Setting
+from verify.kernel.terms import Expr, conjuncts, var
+from verify.kernel.theorem import Step
+from verify.prover.search.engine import Search
+from verify.prover.search.sampling import plausible
+
+Stuck = Unknown
+"""What the search raises where it gets no further. It says nothing about whether the claim is true."""
+Tactic = Callable[["Scope", Expr], Fact]
+ROUTINE_STEPS = 1200
+
+
+class Proof:
+    """Every step that the kernel has taken so far, whether or not it leads anywhere."""
+
+    def __init__(self, setting: Setting, lemmas: Sequence[Cited], routine: Tactic, strategy: Tactic) -> None:
+        self.setting, self.context = setting, Context(setting, lemmas)
+        self.routine, self.strategy = routine, strategy
+        self.search = Search()
+        self.effort: float = ROUTINE_STEPS
+        """The steps that one pointwise goal may take. The search goes round again with more."""
+        self.made: dict[Fact, tuple[LogicRule, tuple[Fact, ...], Sequence[Goal]]] = {}
+        self.underway: list[Expr] = []
+        self._names = set(setting.variables) | set(setting.statement.names())
+
+    def fresh(self, stem: str) -> Expr:
+        """A variable that is used nowhere else."""
+        name = next(name for k in count() if (name := f"{stem}_{k}" if k else stem) not in self._names)
+        self._names.add(name)
+        return var(name)
+
+    @contextmanager
+    def limited(self, steps: float = ROUTINE_STEPS) -> Iterator[None]:
+        before, self.effort = self.effort, min(self.effort, steps)
+        try:
+            yield
+        finally:
+            self.effort = before
+
+    def steps(self, wanted: Iterable[Fact]) -> tuple[list[Step], list[Lemma]]:
+        """The steps and the pointwise lemmas that lead to these facts."""
+        needed, stack = set(), list(wanted)
+        while stack:
+            if (fact := stack.pop()) not in needed:
+                needed.add(fact)
+                stack += self.made[fact][1]
+        facts = [fact for fact in self.made if fact in needed]
+        place = {fact: number for number, fact in enumerate(facts)}
+        steps = [Step(fact.claim, self.made[fact][0], tuple(place[p] for p in self.made[fact][1])) for fact in facts]
+        return steps, self.search.lemmas(goal for fact in facts for goal in self.made[fact][2])
+
+
+class Scope:
+    """The facts that may be used under some assumptions."""
+
+    def __init__(self, proof: Proof, parent: Scope | None = None) -> None:
+        self.proof, self.setting = proof, proof.setting
+        self.facts: dict[Expr, Fact] = dict(parent.facts) if parent else {}
+        """What strategies should try to use: hypotheses, assumptions, and what has been learnt."""
+        self.shown: dict[Expr, Fact] = dict(parent.shown) if parent else {}
+        """Those, and whatever else was proved on the way."""
+        self.failed: dict[tuple[Expr, bool, int], float] = {}
+        self.about: dict[Expr, list[Fact]] = {}
+        """For `background`: the range of each opaque term."""
+        self._inner: dict[tuple[object, ...], Scope] = {}
+        self._indices: dict[Expr, Expr] = {}
+        self.assumptions: frozenset[Expr] = parent.assumptions if parent else frozenset()
+        self.parent = parent
+
+    @classmethod
+    def of(cls, proof: Proof) -> Scope:
+        scope, setting = cls(proof), proof.setting
+        for hypothesis in (*setting.stated, *setting.of_classes, *([] if setting.finite_laws else setting.finiteness)):
+            scope.learn(scope.apply(logic.Hypothesis(hypothesis)))
+        return scope
+
+    def learn(self, *facts: Fact) -> None:
+        for fact in facts:
+            for part in self.parts(fact):
+                if part.claim not in self.facts:
+                    self.facts[part.claim] = self.shown[part.claim] = part
+                    self.about.clear()
+                    self._inner.clear()
+
+    def parts(self, fact: Fact) -> list[Fact]:
+        """A conjunction's parts, each as a fact."""
+        if fact.claim.op != "and":
+            return [fact] if conjuncts(fact.claim) else []
+        return [self.apply(logic.Project(part, fact.claim), fact) for part in conjuncts(fact.claim)]
+
+    def knowing(self, *facts: Fact) -> Scope:
+        """A scope with more facts, which leaves this one as it is."""
+        if (key := ("knowing", *facts)) not in self._inner:
+            inner = Scope(self.proof, self)
+            inner.learn(*facts)
+            self._inner[key] = inner
+        return self._inner[key]
+
+    def assuming(self, *conditions: Expr) -> Scope:
+        inner = self.knowing(*[self.apply(logic.Assume(condition)) for condition in conditions])
+        inner.assumptions = self.assumptions.union(conditions)
+        return inner
+
+    def on_all_outcomes(self) -> Scope:
+        """The nearest scope that assumes nothing random, in which means may be taken."""
+        return self.parent.on_all_outcomes() if self.parent and any(map(is_random, self.assumptions)) else self
+
+    def inside(self, general: Expr) -> tuple[Expr, Scope]:
+        """An arbitrary variable that meets a `forall`'s guard, and the scope in which it does."""
+        guard = general.args[1]
+        if guard not in self._indices:
+            self._indices[guard] = self.proof.fresh("i" if any(c.op == "integer" for c in conjuncts(guard)) else "s")
+        k = self._indices[guard]
+        return k, self.assuming(opened(guard, k))
+
+    def generalised(self, general: Expr, tactic: Tactic) -> Fact:
+        k, inner = self.inside(general)
+        return self.apply(logic.Generalise(general, k), tactic(inner, opened(general.args[0], k)))
+
+    def apply(self, rule: LogicRule, *premises: Fact, tactic: Tactic | None = None) -> Fact:
+        """Have the kernel take a step. Premises that are not given are left to `tactic`, or else must be routine."""
+        spend(2)
+        inference = inference_of(rule, self.proof.context)
+        given = {fact.claim: fact for fact in premises}
+        if not all(map(plausible, inference.goals)):
+            raise Stuck("a pointwise goal looks false")
+        facts = []
+        for claim, assumed in inference.premises:
+            scope = self.assuming(*assumed) if assumed and claim not in given else self
+            facts.append(given.get(claim) or (tactic or Scope.routine)(scope, claim))
+        fact = logic.conclude(inference, facts, self.proof.context)
+        if not all(self.proof.search.prove(goal, self.proof.effort) for goal in inference.goals):
+            raise Stuck("a pointwise goal stayed open")
+        self.proof.made.setdefault(fact, (rule, tuple(facts), inference.goals))
+        return fact
+
+    def routine(self, claim: Expr) -> Fact:
+        """A claim that takes no idea: a hypothesis, a range, a little arithmetic."""
+        return self._attempt(claim, is_routine=True)
+
+    def show(self, claim: Expr) -> Fact:
+        """Any claim, by every strategy."""
+        return self._attempt(claim, is_routine=False)
+
+    def maybe(self, claim: Expr) -> Fact | None:
+        """A routine claim, if it takes little effort."""
+        try:
+            with self.proof.limited():
+                return self.routine(claim)
+        except Stuck:
+            return None
+
+    def _attempt(self, claim: Expr, is_routine: bool) -> Fact:
+        if claim in self.shown:
+            return self.shown[claim]
+        proof, key = self.proof, (claim, is_routine, len(self.facts))
+        if self.failed.get(key, 0) >= proof.effort or proof.underway.count(claim) > 2 or len(proof.underway) > 24:
+            raise Stuck("this was tried before")
+        proof.underway.append(claim)
+        try:
+            self.shown[claim] = (proof.routine if is_routine else proof.strategy)(self, claim)
+        except Stuck:
+            self.failed[key] = proof.effort
+            raise
+        finally:
+            proof.underway.pop()
+        return self.shown[claim]
+
+
+def first(attempts: Iterable[Callable[[], Fact]]) -> Fact:
+    """The fact from the first attempt that does not get stuck."""
+    for attempt in attempts:
+        try:
+            return attempt()
+        except Stuck:
+            continue
+    raise Stuck("no attempt succeeded")

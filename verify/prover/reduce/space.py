@@ -1,0 +1,236 @@
+"""Floating-point samples of the values that some terms can take. They steer the search, and prove nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from verify.approximate import Array, evaluate_floats
+from verify.kernel.binders import abstraction
+from verify.kernel.budget import spend
+from verify.kernel.definitions import expand
+from verify.kernel.goals import Box, Unknown
+from verify.kernel.logic.pointwise import split_bounds
+from verify.kernel.ranges import Span
+from verify.kernel.terms import COMPARISONS, Expr, conjuncts, factors_of, gap_of, parts, replace, terms_of
+from verify.prover.explain.tidy import tidy
+from verify.prover.search.sampling import size
+
+Points = Array
+"""A row for each variable, and a column for each point."""
+Mask = NDArray[np.bool_]
+TOLERANCE = 1e-9
+_HUGE = Fraction(10**300)
+_SIMPLE = np.array([0, 1, -1, 0.5, 2, -2, -0.5, 3])
+
+
+class Space:
+    """The opaque parts of some terms, as free variables that meet some conditions."""
+
+    def __init__(self, terms: Iterable[Expr], conditions: Iterable[Expr] = (), named: Iterable[Expr] = ()) -> None:
+        terms, conditions = list(terms), [part for each in conditions for part in conjuncts(each)]
+        self.names = abstraction([*terms, *conditions], named)
+        self._terms = [self.plain(term) for term in terms]
+        plain = [self.plain(condition) for condition in conditions]
+        self.variables = sorted({name for term in (*self._terms, *plain) for name in term.variables})
+        spans, self._guards = split_bounds(plain)
+        self.spans = {name: spans.get(name, Span()) for name in self.variables}
+        ends = [(_float(span.lo, -np.inf), _float(span.hi, np.inf)) for span in self.spans.values()]
+        self._lo, self._hi = np.array(ends).reshape(-1, 2).T[:, :, None]
+        self._rng = np.random.default_rng(0)
+
+    def plain(self, term: Expr) -> Expr:
+        return replace(term, self.names)
+
+    def original(self, formula: Expr) -> Expr:
+        return replace(formula, {name: part for part, name in self.names.items()})
+
+    def box(self) -> Box:
+        return Box(self.spans)
+
+    def simplified(self, term: Expr) -> Expr:
+        """An equal term that is shorter, if the normal form gives one."""
+        try:
+            open_spans = {name: Span(s.lo, s.hi) if s.lo != s.hi else Span() for name, s in self.spans.items()}
+            shorter = self.original(tidy(expand(self.plain(term)), Box(open_spans)))
+        except Unknown:
+            return term
+        return shorter if self.plain(shorter).size <= self.plain(term).size else term
+
+    def values(self, term: Expr, points: Points) -> Array:
+        return self._values(self.plain(term), points)
+
+    def _values(self, formula: Expr, points: Points) -> Array:
+        spend(0.3 + size(formula) * (60 + points.shape[1]) / 8000)
+        found = evaluate_floats(formula, dict(zip(self.variables, points, strict=True)))
+        return np.broadcast_to(found, points.shape[1:])
+
+    def scale(self, term: Expr, points: Points) -> Array:
+        """The size of what is added up to give the term, against which rounding is measured."""
+        return self._scale(self.plain(term), points)
+
+    def _scale(self, formula: Expr, points: Points) -> Array:
+        with np.errstate(all="ignore"):
+            if formula.op == "add":
+                return np.asarray(np.sum([self._scale(term, points) for term in terms_of(formula)], axis=0))
+            if formula.op == "mul" and any(factor.op == "add" for factor in formula.args):
+                return np.asarray(np.prod([self._scale(factor, points) for factor in factors_of(formula)], axis=0))
+        return np.abs(self._values(formula, points))
+
+    def margin(self, gap: Expr, points: Points) -> Array:
+        """The gap as a share of its scale. It is −1 where the gap is undefined, and 1 where it overflows."""
+        value, scale = self.values(gap, points), self.scale(gap, points)
+        with np.errstate(all="ignore"):
+            share = value / (scale + 1e-6)
+        is_ordinary = np.all((np.abs(points) < 8) & ((np.abs(points) > 0.05) | (points == 0)), axis=0)
+        return np.where(np.isfinite(share), share, np.where(is_ordinary & ~np.isinf(scale), -1.0, 1.0))
+
+    def holds(self, condition: Expr, points: Points) -> Mask:
+        return self._holds(self.plain(condition), points)
+
+    def _holds(self, condition: Expr, points: Points) -> Mask:
+        if condition.op == "==":
+            gap = gap_of(condition)
+            return np.asarray(np.abs(self._values(gap, points)) <= 1e-11 * self._scale(gap, points))
+        return np.asarray(self._values(condition, points) == 1)
+
+    def draw(self, count: int) -> Points:
+        """Up to this many points that meet the conditions. Many lie at ends, kinks and ties."""
+        found = np.zeros((len(self.variables), 0))
+        for tries in (count, 4 * count, 16 * count):
+            found = np.hstack([found, self._kept(self._near_switches(self._in_box(tries)))])
+            if found.shape[1] >= count // 2:
+                break
+        return found[:, :count]
+
+    @cached_property
+    def points(self) -> Points:
+        return self.draw(500)
+
+    def lowest(self, score: Callable[[Points], Array], start: Points, rounds: int = 6) -> tuple[Points, Array]:
+        """Points where the score is low, with their scores, by random steps from the lowest so far."""
+        rng, best, scores = self._rng, start, score(start)
+        for _ in range(rounds):
+            order = np.argsort(scores)[:60]
+            best, scores = best[:, order], scores[order]
+            if not best.size:
+                break
+            parents = best[:, rng.integers(0, best.shape[1], 400)]
+            steps = rng.normal(size=parents.shape) * 10 ** rng.uniform(-4, 0, 400) * (np.abs(parents) + 0.1)
+            children = self._kept(self._near_switches(parents + steps * (rng.random(parents.shape) < 0.6)))
+            best, scores = np.hstack([best, children]), np.concatenate([scores, score(children)])
+        order = np.argsort(scores)[:60]
+        return best[:, order], scores[order]
+
+    def violations(self, gap: Expr, rounds: int = 3) -> Points:
+        """Points at which the gap is negative or undefined."""
+        margins = self.margin(gap, self.points)
+        if (margins < -TOLERANCE).any() or not rounds:
+            return self.points[:, margins < -TOLERANCE]
+        points, margins = self.lowest(lambda p: self.margin(gap, p), self.points, rounds)
+        return points[:, margins < -TOLERANCE]
+
+    def is_nonnegative(self, gap: Expr, rounds: int = 3) -> bool:
+        return not self.violations(gap, rounds).shape[1]
+
+    def is_zero(self, term: Expr) -> bool:
+        margins = self.margin(term, self.points)
+        return bool(margins.size and np.mean(np.abs(margins) < TOLERANCE) > 0.97)
+
+    def _in_box(self, count: int) -> Points:
+        rng, lo, hi, shape = self._rng, self._lo, self._hi, (len(self.variables), count)
+        u, kind = rng.random(shape), rng.random(shape)
+        u = np.where(kind < 0.2, np.where(u < 0.5, (2 * u) ** 6, 1 - (2 * u - 1) ** 6), u)
+        far = np.exp(rng.normal(size=shape) * np.where(rng.random(count) < 0.15, 2.2, 0.9))
+        with np.errstate(invalid="ignore"):
+            one_sided = np.where(np.isfinite(lo), lo + far, hi - far)
+            free = np.where(np.isfinite(lo) | np.isfinite(hi), one_sided, far * rng.choice((-1, 1), shape))
+            points = np.where(np.isfinite(lo) & np.isfinite(hi), lo + (hi - lo) * u, free)
+        if not self.variables:
+            return np.asarray(points)
+        others = points[rng.integers(0, shape[0], shape), np.arange(count)]
+        special = np.select([kind > 0.96, kind > 0.92, kind > 0.86], [lo + 0 * u, hi + 0 * u, others], np.nan)
+        special = np.where((kind > 0.8) & (kind <= 0.86), rng.choice(_SIMPLE, shape), special)
+        return np.where(np.isfinite(special) & (special >= lo) & (special <= hi), special, points)
+
+    @cached_property
+    def _switches(self) -> list[Expr]:
+        """Formulas at whose zeros a condition or a branch changes."""
+        found = []
+        for part in (part for term in (*self._guards, *self._terms) for part in parts(expand(term))):
+            if part.op in (*COMPARISONS, "min", "max", "abs") and part.variables:
+                found.append(part.args[0] if part.op == "abs" else part.args[1] - part.args[0])
+        return list(dict.fromkeys(found))[:12]
+
+    def _near_switches(self, points: Points) -> Points:
+        rng = self._rng
+        for switch in self._switches:
+            chosen = np.flatnonzero(rng.random(points.shape[1]) < min(0.25, 1.2 / len(self._switches)))
+            row = self.variables.index(rng.choice(sorted(switch.variables)))
+            moved = self._solved(switch, row, points[:, chosen])
+            nudge = rng.choice((-1, 1), chosen.size) * 10 ** rng.uniform(-10, -2, chosen.size)
+            points[row, chosen] = np.where(np.isfinite(moved), moved + nudge, points[row, chosen])
+        return points
+
+    def _solved(self, gap: Expr, row: int, points: Points) -> Array:
+        """Where the gap is 0, if it is linear in this variable."""
+        shifted = points.copy()
+        shifted[row] += 0.125
+        here = self._values(gap, points)
+        with np.errstate(all="ignore"):
+            return np.asarray(points[row] - 0.125 * here / (self._values(gap, shifted) - here))
+
+    @cached_property
+    def _equations(self) -> list[tuple[Expr, int]]:
+        """Each equation among the conditions, with a variable that it can be solved for."""
+        solved: list[tuple[Expr, int]] = []
+        probe = self._in_box(24)
+        for gap in (gap_of(guard) for guard in self._guards if guard.op == "=="):
+            used = {name for earlier, _ in solved for name in earlier.variables}
+            free = [name for name in sorted(gap.variables) if self.spans[name].lo is None or not self._is_fixed(name)]
+            for name in sorted(free, key=lambda name: (name in used, sum(e is not None for e in self.spans[name][:2]))):
+                row, moved = self.variables.index(name), probe.copy()
+                moved[row] = self._solved(gap, row, probe)
+                with np.errstate(all="ignore"):
+                    is_solved = np.abs(self._values(gap, moved)) <= 1e-9 * self._scale(gap, moved)
+                if is_solved.mean() > 0.5 and row not in [taken for _, taken in solved]:
+                    solved.append((gap, row))
+                    break
+        return solved
+
+    def _is_fixed(self, name: str) -> bool:
+        return self.spans[name].lo == self.spans[name].hi
+
+    def _kept(self, points: Points) -> Points:
+        points = np.clip(points, self._lo, self._hi)
+        for gap, row in self._equations * min(len(self._equations), 3):
+            points[row] = self._solved(gap, row, points)
+        keep = np.all(np.isfinite(points), axis=0)
+        for row, span in enumerate(self.spans.values()):
+            x, lo, hi = points[row], self._lo[row], self._hi[row]
+            keep &= (x >= lo if span.lo_closed else x > lo + 1e-12) & (x <= hi if span.hi_closed else x < hi - 1e-12)
+        for guard in self._guards:
+            keep &= self._holds(guard, points)
+        return np.asarray(points[:, keep])
+
+
+def _float(end: Fraction | None, infinity: float) -> float:
+    return infinity if end is None else float(max(min(end, _HUGE), -_HUGE))
+
+
+def covering(space: Space, points: Points, conditions: Sequence[Expr]) -> list[Expr] | None:
+    """A few conditions of which each point breaks one, if there are such."""
+    broken = {condition: ~space.holds(condition, points) for condition in conditions}
+    chosen: list[Expr] = []
+    left = np.ones(points.shape[1], dtype=bool)
+    while left.any():
+        best = max(broken, key=lambda each: np.sum(broken[each] & left) - each.size / 1000, default=None)
+        if best is None or not (broken[best] & left).any():
+            return None
+        chosen.append(best)
+        left &= ~broken[best]
+    return chosen

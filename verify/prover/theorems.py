@@ -1,0 +1,115 @@
+"""Decide a statement that is not pointwise, or that has an outline: rounds of proof search and of refutation."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from verify.errors import InputError
+from verify.evidence import Certificate, Verdict
+from verify.kernel import certificate, logic
+from verify.kernel.budget import Exhausted, budget
+from verify.kernel.logic import Fact
+from verify.kernel.logic.base import Cited
+from verify.kernel.terms import FALSE, deep_recursion
+from verify.kernel.theorem import Evidence, check
+from verify.prover import verdicts
+from verify.prover.explain.written import written_text
+from verify.prover.statement import Inequality, outline_of, setting_of
+
+THEOREM_STEPS = 400_000
+_ROUNDS = ((1200, 1), (8000, 2), (60_000, 3))
+"""The steps that one pointwise goal may take, and how hard the hunt for a counterexample tries."""
+
+
+def decide_theorem(
+    inequality: Inequality, lemmas: Mapping[str, Certificate], steps: int, seconds: float | None, seed: int
+) -> Verdict:
+    """Raises InputError if the hypotheses contradict each other, or the claim is undefined where they hold."""
+    with deep_recursion():
+        attempt = _Attempt(inequality, lemmas, seed)
+        reason, evidence = "no strategy applies", None
+        with budget(steps, seconds):
+            try:
+                evidence = attempt.settle()
+            except Exhausted as exhausted:
+                reason = str(exhausted)
+        if evidence is None:
+            return replace(verdicts.undecided(inequality, reason, []), open_goals=(attempt.open,))
+        if evidence.is_true:
+            with suppress(Exhausted), budget(THEOREM_STEPS // 10):
+                evidence = attempt.with_instance(evidence)
+        return verdicts.judged(inequality, evidence, attempt.certificates(evidence))
+
+
+class _Attempt:
+    def __init__(self, inequality: Inequality, lemmas: Mapping[str, Certificate], seed: int) -> None:
+        # NumPy and SciPy are slow to import, and a pointwise claim needs neither.
+        from verify.prover.instances.hunt import Hunt
+        from verify.prover.reduce.routine import routine
+        from verify.prover.reduce.scope import Proof, Scope
+        from verify.prover.reduce.strategies import strategy
+
+        self.setting, self.lines = setting_of(inequality), list(outline_of(inequality))
+        self.documents = list(lemmas.values())
+        self.places = {name: place for place, name in enumerate(lemmas)}
+        self.lemmas = [check(certificate.read(document)) for document in self.documents]
+        self.proof = Proof(self.setting, [Cited(each.setting, each.used) for each in self.lemmas], routine, strategy)
+        self.scope = Scope.of(self.proof)
+        self.hunt = Hunt(self.setting, seed)
+        self.open = inequality.reading
+        """The first thing that is not proved."""
+        self.cited: list[int] = []
+
+    def settle(self) -> Evidence | None:
+        for effort, zeal in _ROUNDS:
+            if found := self.hunt.counterexample(zeal):
+                return found
+            self.proof.effort = effort
+            if facts := self._facts():
+                return self._evidence(facts)
+        return None
+
+    def _facts(self) -> list[Fact] | None:
+        from verify.prover.reduce.outline import follow
+        from verify.prover.reduce.scope import Stuck
+
+        try:
+            while self.lines:
+                self.open = f"{self.lines[0].text} (a line of the outline)"
+                self.scope.learn(follow(self.scope, self.lines[0], self.places))
+                self.lines.pop(0)
+            self.open = self.setting.reading
+            facts = [self.scope.show(self.setting.conclusion)]
+            for obligation in self.setting.obligations:
+                self.open = f"{written_text(obligation)}, without which the claim has no value"
+                facts.append(self.scope.show(obligation))
+        except Stuck:
+            return None
+        return facts
+
+    def _evidence(self, facts: list[Fact]) -> Evidence:
+        """The proof, with only the lemmas that it cites."""
+        steps, lemmas = self.proof.steps(facts)
+        self.cited = sorted({step.rule.lemma for step in steps if isinstance(step.rule, logic.Cite)})
+        for number, step in enumerate(steps):
+            if isinstance(step.rule, logic.Cite):
+                steps[number] = step._replace(rule=replace(step.rule, lemma=self.cited.index(step.rule.lemma)))
+        cited = [self.lemmas[place].evidence for place in self.cited]
+        return Evidence(self.setting.statement, True, lemmas=lemmas, steps=steps, cited=cited)
+
+    def certificates(self, evidence: Evidence) -> list[Certificate]:
+        return [self.documents[place] for place in self.cited] if evidence.is_true else []
+
+    def with_instance(self, evidence: Evidence) -> Evidence:
+        """The proof, with an instance that shows its hypotheses to be consistent, if one is found."""
+        from verify.prover.reduce.scope import Stuck
+
+        if found := self.hunt.instance():
+            return evidence._replace(point=found.point, model=found.model, lemmas=[*evidence.lemmas, *found.lemmas])
+        with suppress(Stuck), self.proof.limited():
+            self.scope.show(FALSE)
+            raise InputError(f"the hypotheses contradict each other: {self.setting.reading}")
+        return evidence
