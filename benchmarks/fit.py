@@ -1,6 +1,7 @@
 """Omnipredictor beside scikit-learn: time, memory and error on large synthetic tables, then error on real ones.
 
-Run: OMP_NUM_THREADS=1 python benchmarks/fit.py [TABLE.csv ...], where each extra table has its label in the column y.
+Run: OMP_NUM_THREADS=1 python benchmarks/fit.py [TABLE.csv[:LABEL] ...]. A table with no LABEL holds only numbers,
+and has its label in the column y. One with a LABEL may have text and gaps, which the peer encodes and imputes itself.
 """
 
 import sys
@@ -9,15 +10,20 @@ import tracemalloc
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.csv
 from sklearn import datasets
 from sklearn.calibration import CalibratedClassifierCV
+from sklearn.compose import make_column_transformer
+from sklearn.impute import SimpleImputer
 from sklearn.isotonic import IsotonicRegression
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedShuffleSplit
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from verify import Omnipredictor
 from verify.learning import Array, read_table
@@ -82,7 +88,10 @@ def large_tables() -> None:
 
 
 def real_tables() -> Iterator[tuple[str, Array, Array]]:
-    for path in (Path(__file__).parents[1] / "proofs_checks" / "data" / "anes96.csv", *map(Path, sys.argv[1:])):
+    for path in (
+        Path(__file__).parents[1] / "proofs_checks" / "data" / "anes96.csv",
+        *(Path(a) for a in sys.argv[1:] if ":" not in a),
+    ):
         table = read_table(path, "y")
         yield path.stem, table.x, table.y
     yield "breast cancer", *datasets.load_breast_cancer(return_X_y=True)
@@ -96,17 +105,32 @@ def real_tables() -> Iterator[tuple[str, Array, Array]]:
     yield "diabetes", x, progress > np.median(progress)
 
 
+def compare(name: str, x: Array, y: Array, peer: Any, peers_x: Array) -> None:
+    errors = []
+    for train, test in StratifiedShuffleSplit(SPLITS, test_size=0.25, random_state=1).split(x, y):
+        theirs = peer.fit(peers_x[train], y[train]).predict_proba(peers_x[test])[:, 1]
+        errors.append(np.mean(((ours(x[train], y[train])(x[test]), theirs) - y[test]) ** 2, axis=1))
+    (mine, theirs), worst = np.mean(errors, axis=0), -np.diff(errors).min()
+    print(f"{name:18}{len(x):6} ×{x.shape[1]:3}{mine:8.4f}{theirs:8.4f}{mine - theirs:+12.4f}{worst:+13.4f}")
+
+
 def small_tables() -> None:
     print(f"\nHeld-out squared error over {SPLITS} splits, beside CalibratedClassifierCV(logistic, isotonic)")
-    print("table                 shape    ours    peer  difference  worst split")
-    peer = make_pipeline(StandardScaler(), CalibratedClassifierCV(LogisticRegression(), method="isotonic"))
+    print("table                   shape    ours    peer  difference  worst split")
+    calibrated = CalibratedClassifierCV(LogisticRegression(), method="isotonic")
     for name, x, labels in real_tables():
-        y, errors = 1.0 * labels, []
-        for train, test in StratifiedShuffleSplit(SPLITS, test_size=0.25, random_state=1).split(x, y):
-            both = ours(x[train], y[train])(x[test]), peer.fit(x[train], y[train]).predict_proba(x[test])[:, 1]
-            errors.append(np.mean((both - y[test]) ** 2, axis=1))
-        (mine, theirs), worst = np.mean(errors, axis=0), -np.diff(errors).min()
-        print(f"{name:16}{len(x):6} ×{x.shape[1]:3}{mine:8.4f}{theirs:8.4f}{mine - theirs:+12.4f}{worst:+13.4f}")
+        compare(name, x, 1.0 * labels, make_pipeline(StandardScaler(), calibrated), x)
+    for path, label in (argument.rsplit(":", 1) for argument in sys.argv[1:] if ":" in argument):
+        raw = pyarrow.csv.read_csv(path, convert_options=pyarrow.csv.ConvertOptions(strings_can_be_null=True))
+        raw = raw.filter(raw[label].is_valid()).drop_columns(label)
+        is_text = np.array([pa.types.is_string(kind) for kind in raw.schema.types])
+        encoder = make_column_transformer(
+            (make_pipeline(SimpleImputer(), StandardScaler()), ~is_text),
+            (OneHotEncoder(handle_unknown="ignore"), is_text),
+        )
+        cells = np.array([column.to_pylist() for column in raw.columns], dtype=object).T
+        table = read_table(path, label)
+        compare(f"{Path(path).stem}, {label}", table.x, table.y, make_pipeline(encoder, calibrated), cells)
 
 
 if __name__ == "__main__":

@@ -39,10 +39,10 @@ _START = "import sys; sys.path[:] = sys.argv[1:]; from verify.timebox import _se
 # One thread and one hash seed: results must not depend on the machine, or on how many workers share it.
 _ENVIRONMENT = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "PYTHONHASHSEED": "0"}
 _HYPOTHESIS_CACHE = os.path.expanduser("~/.cache/omniverify/hypothesis")
-# The last words of FLINT, GMP, OpenBLAS and C++ before they abort, and what Python says when a library cannot load.
+# The last words of FLINT, GMP, OpenBLAS and C++, and what is said when a library or a thread cannot start.
 _NO_MEMORY = re.compile(
     r"Unable to allocate memory|Cannot (re)?allocate memory|Memory allocation still failed|std::bad_alloc"
-    r"|failed to map segment|can't start new thread"
+    r"|failed to map segment|can't start new thread|Failed to launch worker thread"
 )
 
 
@@ -81,7 +81,7 @@ def run(function: Callable[..., T], *args: Any, seconds: float | None) -> T:
 
 
 def is_out_of_memory(error: BaseException) -> bool:
-    if isinstance(error, ImportError | RuntimeError):
+    if isinstance(error, ImportError | RuntimeError) or type(error).__name__ == "ArrowException":
         return _NO_MEMORY.search(str(error)) is not None
     return isinstance(error, MemoryError) or (isinstance(error, OSError) and error.errno == errno.ENOMEM)
 

@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 from verify import InputError
-from verify.learning import read_table, tables
+from verify.learning import read_table
+from verify.learning.tables.text import MAX_BYTES
 
 CLEAN = "price,visits,y\n1234.5,3,1\n-0.25,1200,0\n7,0,1\n"
 
@@ -73,6 +74,8 @@ FORMS = {
     "dates": "day,price,visits,y\n31 Jan 2024,1234.5,3,1\n1.2.2024,-0.25,1200,0\n2024-02-02T10:00Z,7,0,1\n",
     "free text": 'price,visits,y,note\n1234.5,3,1,"Fine, it\nworks, yes, no, so"\n-0.25,1200,0,Late\n7,0,1,5" disk\n',
     "identifiers": "PassengerId,price,visits,y\n892,1234.5,3,1\n17,-0.25,1200,0\n40,7,0,1\n",
+    "a spreadsheet's dates": "Order date,price,visits,y\n45322,1234.5,3,1\n45323,-0.25,1200,0\n45100,7,0,1\n",
+    "a constant remark": CLEAN.replace("\n", ",checked\n").replace("checked", "remark", 1),
     "an empty column": "z,price,visits,y\n,1234.5,3,1\nNA,-0.25,1200,0\n,7,0,1\n",
     "a repeated header": CLEAN.replace("\n7", "\nprice,visits,y\n7"),
 }
@@ -122,7 +125,7 @@ def test_what_was_skipped_or_interpreted_is_said(read, form, note):
         ("age,rain,y\n61,12.5,0\n47,T,1\nN,3.0,1\n", "line 4, column 'age': 'N' .*; line 3, column 'rain': 'T'"),
         ('a,note,y\n1,"Good, he said,0\n2,plain,1\n', "line 2 has 4 .* quotation mark"),
         ("name,a,y\nAnn,1,0\nBo,2,1\nCy,3", "line 4 has 2"),
-        ("a,y\n1,\n2,NA\n", "no rows with a label"),
+        ("a,y\n1,\n2,NA\n", "no rows left, as the label 'y' is missing"),
         ("day,y\n2024-01-02,0\n2024-01-03,1\n", "no feature column.* 'day': left out"),
         (CLEAN.replace(",0\n", ",maybe\n"), "the label 'maybe'"),
         (CLEAN.replace("1200,", ""), "line 3 has 2"),
@@ -207,6 +210,7 @@ def test_a_row_of_data_is_not_taken_for_the_header(read, content, label):
 
 def test_numbers_may_name_columns(read):
     assert read("name,2019,2020,y\nAnn,1,2,n\nBob,3,NA,y\nCy,4,5,n\n").features == ("2019", "2020")
+    assert read("Exported, 2024\n2019,y\n3,n\n2,y\n").y.tolist() == [0, 1]
     assert read("0,1,2\n1,0.5,3\n0,1.5,4\n", "0").y.tolist() == [1, 0]
 
 
@@ -217,6 +221,10 @@ def test_numbers_may_name_columns(read):
 def test_a_column_that_leaves_its_mark_open_is_named_and_can_be_settled(read, content, column):
     assert f"Column '{column}' leaves its decimal mark open" in read(content).notes[-1]
     assert [read(content, decimal=mark).x[0, -1] for mark in ".,"] == [1.234, 1234]
+
+
+def test_a_column_of_words_does_not_settle_the_mark(read):
+    assert read("a;b;c;y\nyes;0,5;2,479;1\nno;0,9;7,615;0\n").x[0].tolist() == [1, 0.5, 2.479]
 
 
 def test_each_column_may_have_its_own_mark(read):
@@ -292,7 +300,7 @@ def test_a_test_table_is_matched_by_name(read):
 
 def test_a_file_over_the_limit_or_missing_is_refused_unread(tmp_path):
     with (tmp_path / "huge.csv").open("wb") as file:
-        file.truncate(tables.MAX_BYTES + 1)
+        file.truncate(MAX_BYTES + 1)
     for name, cause in (("huge.csv", "over the limit"), ("absent.csv", "No such file"), ("", "directory")):
         with pytest.raises(InputError, match=cause):
             read_table(tmp_path / name, "y")

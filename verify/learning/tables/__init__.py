@@ -13,8 +13,6 @@ from verify.learning.arrays import Array
 if TYPE_CHECKING:
     from verify.learning.tables.recipe import Recipe
 
-MAX_BYTES = 2**30
-
 
 class FeatureNames(tuple[str, ...]):
     """The names of a table's features. They carry the recipe that made them, so that another table can match."""
@@ -61,21 +59,9 @@ def read_table(
     try:
         if decimal not in (None, ".", ","):
             raise InputError(f"the decimal mark is '.' or ',', not {decimal!r}")
-        sheet = read_sheet(_contents(Path(path)), label)
+        sheet = read_sheet(Path(path), label)
         options = Options(ignore, keep, None if decimal is None else "." if decimal == "." else ",", positive)
         x, y, recipe = prepare(sheet, options, features.recipe if isinstance(features, FeatureNames) else features)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     return Table(x, y, FeatureNames.made_by(recipe, recipe.feature_names), sheet.label.name, tuple(sheet.notes))
-
-
-def _contents(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            # A pipe has no size until it has been read.
-            data = b"" if (size := path.stat().st_size) > MAX_BYTES else file.read(size + 1 if size else MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"it cannot be read: {error.strerror}") from None
-    if max(size, len(data)) > MAX_BYTES:
-        raise InputError(f"it is over the limit of {MAX_BYTES >> 20} MiB; pass arrays to verify.Omnipredictor instead")
-    return data

@@ -99,13 +99,14 @@ class Column:
         return np.array(found or [number(cell, mark) for cell in cells], dtype=np.float64)[self.distinct.of_row]
 
     def _has(self, sign: str) -> bool:
-        return bool(pc.any(pc.match_substring(self.cells, sign)).as_py())
+        """A search of the cells' bytes, which is many times faster than one of each cell."""
+        return any(sign.encode() in bytes(chunk.buffers()[-1] or b"") for chunk in self.cells.chunks)
 
     @cached_property
     def mark(self) -> Mark | None:
         """The decimal mark of the first number that can have only one."""
-        if self.is_yes_no:
-            return "."
+        if not self._has(".") and not self._has(","):
+            return None
         for cells in (self.cells[:20], self.cells):
             marked = cells.filter(pc.or_(*(pc.match_substring(cells, mark) for mark in MARKS)))
             for cell in pc.unique(marked.filter(pc.invert(pc.match_substring_regex(marked, _EITHER_WAY)))):

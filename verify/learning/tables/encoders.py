@@ -26,6 +26,9 @@ ROW_NUMBERS_FROM = 10
 _IDENTIFIER = re.compile(r"(.*[ .-])?(id|uid|uuid)|id[ .-].*")
 _COUNTER = re.compile(r"index|idx|row(names?| ?n[a-z.]*)?|n[or]\.?|#|unnamed: 0")
 """Names that may also belong to a measurement, and so count only where hardly any value repeats."""
+_DATE = re.compile(r"day|(.* )?(date|datetime|timestamp)( .*)?")
+_DAYS = ((20_000, 60_000), (1900_00_00, 2100_00_00), (5e8, 4e9), (5e11, 4e12))
+"""Dates as numbers: a spreadsheet's count of days, 20240131, and Unix time in seconds or milliseconds."""
 
 
 class Kind(Enum):
@@ -34,6 +37,7 @@ class Kind(Enum):
     NUMBERS = "numbers"
     CATEGORIES = "categories"
     EMPTY = "it has no values"
+    CONSTANT = "it has the same text in every row"
     DATES = "it holds dates or times"
     ROW_NUMBERS = "it numbers the rows"
     IDENTIFIERS = "it holds identifiers"
@@ -51,6 +55,8 @@ def kind_of(column: Column, *, keep: bool) -> Kind:
         return Kind.CATEGORIES if _has_categories(column) else Kind.EMPTY
     if column.is_yes_no:
         return Kind.NUMBERS
+    if len(column.distinct.counts) == 1 and not is_number(sample[0]):
+        return Kind.CONSTANT
     if not keep and sum(map(is_date, sample)) > 0.8 * len(sample):
         return Kind.DATES
     words = [cell for cell in sample if not is_number(cell)]
@@ -79,6 +85,8 @@ def _is_named_as_identifier(name: str) -> bool:
 def _kind_of_numbers(name: str, values: Array) -> Kind:
     if len(values) >= ROW_NUMBERS_FROM and values[0] in (0, 1) and (np.diff(values) == 1).all():
         return Kind.ROW_NUMBERS
+    if _DATE.fullmatch(key(name)) and any(((lo < values) & (values < hi) | np.isnan(values)).all() for lo, hi in _DAYS):
+        return Kind.DATES
     is_identifier = _is_named_as_identifier(name)
     if (is_identifier or _COUNTER.fullmatch(key(name))) and not (values % 1 > 0).any():
         distinct = len(np.unique(values))

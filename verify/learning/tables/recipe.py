@@ -110,7 +110,7 @@ def _own_kinds(sheet: Sheet, options: Options, faults: list[str]) -> dict[int, K
     # Where 1, 2, 3, … is all there is to learn from, it is meant as a feature.
     used = used or {place: Kind.NUMBERS for place, kind in kinds.items() if kind is Kind.ROW_NUMBERS}
     for place in sorted(kinds.keys() - used.keys()):
-        advice = " --keep uses it." * (kinds[place] in (Kind.ROW_NUMBERS, Kind.IDENTIFIERS))
+        advice = " --keep uses it." * (kinds[place] is not Kind.EMPTY and sheet.columns[place].plain is not None)
         sheet.notes.append(f"Column {shown(sheet.columns[place].name)}: left out, as {kinds[place].value}.{advice}")
     return used
 

@@ -37,26 +37,35 @@ def reader(lines: Iterable[str], separator: str, *, strict: bool = False) -> Ite
 
 
 def read_body(text: str, separator: str, names: Sequence[str], lines_before: int) -> Body:
+    if separator == " " and '"' not in text:
+        while "  " in text:
+            text = text.replace("  ", " ")
+        text = text.replace(" \n", "\n").replace("\n ", "\n").strip(" ")
     return _regular(text, separator, len(names), lines_before) or _irregular(text, separator, names, lines_before)
 
 
 def _regular(text: str, separator: str, width: int, lines_before: int) -> Body | None:
     """Arrow's reader, which is several times faster, where each line is one whole row."""
     # Arrow takes the spaces before a cell for part of it, or for empty cells.
-    padding = ("  ", " \n", "\n ") if separator == " " else (f'{separator} "', '  "', '\n "') if '"' in text else ()
-    if text.startswith(" ") or any(sign in text for sign in padding):
+    padding = ("  ", " \n", "\n ") if separator == " " else (f'{separator} "', '  "', '\n "')
+    if '"' in text and (text.startswith(" ") or any(sign in text for sign in padding)):
         return None
     names = [str(column) for column in range(width)]
+    data, lines = text.encode(), text.count("\n")
+    # Arrow's parser aborts the process if memory runs out, so see first that there is room. NumPy raises MemoryError.
+    np.empty(2 * len(data) + 4 * min(width * lines, len(data)) + 2**25, dtype=np.uint8)
     try:
         table = pyarrow.csv.read_csv(
-            pa.py_buffer(text.encode()),
+            pa.py_buffer(data),
             pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=2**23),
             pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
         )
     except pa.ArrowInvalid:
         return None
-    if len(table) != text.count("\n") + 1:
+    if len(table) != lines + (not text.endswith("\n")):
+        return None
+    if len(table) and "\n" in table.columns[-1][-1].as_py():  # A quotation that the last line opened.
         return None
     return Body(table.columns, np.arange(len(table)) + lines_before + 1, [], [], [])
 

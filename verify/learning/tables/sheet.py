@@ -5,30 +5,28 @@ from __future__ import annotations
 import contextlib
 import csv
 import io
-import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow.compute as pc
-from charset_normalizer import CharsetMatch, from_bytes
 
 from verify.errors import InputError
 from verify.learning.arrays import Array
 from verify.learning.tables.cells import WORDS, is_number, is_word, key, number, shown
 from verify.learning.tables.column import Column, listed
 from verify.learning.tables.records import read_body, reader
+from verify.learning.tables.text import read_text
 
 MAX_COLUMNS = 10_000
 HEADER_WITHIN = 100
 """How many non-empty rows are searched for the header."""
 SEPARATORS = ",;\t| "
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
-"""A table has too few letters for a wider choice: with one, "größe" in Windows-1252 is taken for Chinese."""
 
 _TOTAL = re.compile(r"((grand|sub) ?)?totals?|sums?|summe|gesamt")
 _SUMMARY = re.compile(r"totals? .*|average|avg\.?|mean|median|all|overall")
@@ -56,7 +54,7 @@ class Sheet:
         self.columns = [Column(each.name, each.cells.filter(kept), lines) for each in self.columns]
         self.label = self.columns[place]
         if not len(lines):
-            raise InputError("it has a header but no rows" + (f" with a label: {self.notes[-1]}" if why else ""))
+            raise InputError(f"it has no rows left, as {why} in each" if why else "it has a header but no rows")
 
 
 class _Row(NamedTuple):
@@ -73,9 +71,9 @@ class _Row(NamedTuple):
         return sum(bool(cell.strip()) for cell in self.cells)
 
 
-def read_sheet(data: bytes, label: str) -> Sheet:
-    text = _text(data)
-    head = io.StringIO(text[: 2**21]).readlines()
+def read_sheet(path: Path, label: str) -> Sheet:
+    text = read_text(path)
+    head = list(islice(io.StringIO(text[: 2**21]), 10 * HEADER_WITHIN))
     separator, leading, header = _header(head, label)
     names = [cell.replace("\ufeff", "").strip() for cell in header.cells]
     names[0] = names[0].removeprefix("# ") if key(names[0]) != key(label) else names[0]
@@ -92,7 +90,8 @@ def read_sheet(data: bytes, label: str) -> Sheet:
     if _has_row_names([row for row in leading if row.line > header.line], len(names), separator, head):
         names.insert(0, "")
 
-    body = read_body(text[sum(map(len, head[: header.line])) :].rstrip("\n"), separator, names, header.line)
+    text = text[sum(map(len, head[: header.line])) :]
+    body = read_body(text, separator, names, header.line)
     if not len(body.lines):
         raise InputError("it has a header but no rows")
     if body.remarks:
@@ -111,19 +110,6 @@ def read_sheet(data: bytes, label: str) -> Sheet:
     while _ends_with_total(sheet):
         sheet.drop_rows([len(sheet.label.lines) - 1], "a row of totals or averages")
     return sheet
-
-
-def _text(data: bytes) -> str:
-    # The library ranks the encodings that fit by how much the result looks like prose, which a table does not.
-    def rank(match: CharsetMatch) -> tuple[int, bool, int]:
-        start = str(match)[:4096]
-        return -min(len(start.splitlines()), 2), "\0" in start, min(map(ENCODINGS.index, match.could_be_from_charset))
-
-    text = str(min(from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf), key=rank))
-    if re.search("[\x01-\x08]", text[:1024]):
-        raise InputError("it is not a text file; save a spreadsheet as CSV, and unpack an archive first")
-    # Fixed-width exports pad with NUL, and DOS ends a file with Ctrl-Z.
-    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "").removesuffix("\x1a")
 
 
 def _lines(lines: Array | Sequence[int]) -> str:
@@ -156,8 +142,6 @@ def _header(head: list[str], label: str) -> tuple[str, list[_Row], _Row]:
     """The separator that sets the label apart as a cell, the leading rows under it, and the header among them."""
     found = []
     for separator in SEPARATORS:
-        if separator != "," and not any(separator in line for line in head):
-            continue
         rows = _leading_rows(head, separator)
         naming = [row for row in rows if _holds(row, label)]
         if choice := naming or [row for row in rows[:10] if len(row.cells) > 1 or separator == ","]:
@@ -212,7 +196,7 @@ def _header_is_data(sheet: Sheet, above: list[_Row]) -> bool:
     value = number(label.name, ".")
     if value is not None:
         return 0 <= value <= 1 or label.holds(label.name)
-    if not label.holds(label.name):
+    if key(label.name) == "y" or not label.holds(label.name):  # It is the usual name, even above y and n.
         return False
     is_like_data = all(not is_word(each.name) or each.holds(each.name) for each in sheet.columns)
     return is_like_data or any(row.words < len(names) and row.filled == len(names) for row in above)
