@@ -3,21 +3,34 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
+# A file's tests stay together, so that they share its fixtures.
+PARALLEL = OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
+QUICK = kernel/test_rules.py syntax/test_parse.py activation/test_derive.py claims/test_suite.py \
+	claims/test_toml_suite.py learning/test_tables.py learning/test_loop.py report/test_text.py \
+	cli/test_prove.py cli/test_replay.py
 
-.PHONY: report test test-browser test-install lint reference
+.PHONY: report test test-quick test-browser test-oldest test-install lint reference
 
 # Check the paper, and write out/report.html.
 report: $(VENV)/.run
 	$(BIN)/omniverify paper --out out
 
 test: $(VENV)/.dev
-	$(BIN)/python -m pytest
+	$(PARALLEL)
+
+# One file or two for each part, in under a minute.
+test-quick: $(VENV)/.dev
+	$(PARALLEL) $(addprefix tests/,$(QUICK))
 
 # Needs Chromium or Chrome, on the PATH or named by $CHROMIUM.
 test-browser: $(VENV)/.browser
 	$(BIN)/python -m pytest -m browser
 
-# Installs a wheel, and the last commit by its git URL, each in a new environment.
+# Runs the main commands from a wheel, outside the checkout, with the oldest libraries that pyproject.toml allows.
+test-oldest: $(VENV)/.dev
+	$(BIN)/python -m pytest -m oldest
+
+# Installs the last commit by its git URL, with the newest libraries, and checks the whole paper.
 test-install: $(VENV)/.dev
 	$(BIN)/python -m pytest -m install
 

@@ -11,6 +11,7 @@ import pytest
 
 from verify.cli import main
 from verify.evidence import Bracket, Control, Plot, Run, Series, Verdict
+from verify.report.files import locked
 from verify.results import ClaimResult, Finding, SuiteReport
 
 
@@ -68,8 +69,14 @@ def shell():
 @pytest.fixture(scope="session")
 def paper_run(shell, tmp_path_factory):
     """The outcome and the folder of one whole run of the paper, which is too long to repeat for each test."""
-    folder = tmp_path_factory.mktemp("paper")
-    return shell("omniverify paper --out .", folder), folder
+    base = tmp_path_factory.getbasetemp()
+    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+    folder, saved = shared / "paper", shared / "paper-outcome.json"
+    with locked(shared):  # The first of pytest's workers to come here runs it for all.
+        if not saved.exists():
+            folder.mkdir()
+            saved.write_text(json.dumps(shell("omniverify paper --out .", folder)))
+    return Outcome(*json.loads(saved.read_text())), folder
 
 
 @pytest.fixture
