@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from fractions import Fraction
 from functools import partial
-from typing import Any
 
 from msgspec.structs import replace
 
@@ -18,12 +16,13 @@ from verify.kernel.check import Lemma, violates
 from verify.kernel.definitions import expand
 from verify.kernel.domain import Domain
 from verify.kernel.goals import Goal, Unknown
-from verify.kernel.models import Model, Valuation
+from verify.kernel.models import Valuation
 from verify.kernel.points import NotDefined, Point, value_at
 from verify.kernel.reading import claim_text, rational_text, text
 from verify.kernel.rules import Case
-from verify.kernel.terms import COMPARISONS, Expr, conjuncts, deep_recursion, parts, substitute, var
+from verify.kernel.terms import COMPARISONS, Expr, conjuncts, deep_recursion, parts, substitute
 from verify.kernel.theorem import Evidence, Theorem, check
+from verify.prover.explain.instance import described
 from verify.prover.explain.logic import explain_steps
 from verify.prover.explain.pointwise import explain, goal_text
 from verify.prover.explain.render import as_latex, as_text
@@ -126,24 +125,9 @@ def _counterexample(theorem: Theorem, point: Point) -> Verdict:
     return Verdict(
         status="refuted",
         summary=f"{which} fails in an exact instance, as exact and interval arithmetic confirm.",
-        counterexample=_described(model, setting.lengths) or None,
+        counterexample=described(setting, model) or None,
         values=values,
     )
-
-
-def _described(model: Model, vectors: Collection[str]) -> dict[str, Any]:
-    def entries(name: str, values: Sequence[Fraction]) -> str | list[str]:
-        return list(map(rational_text, values)) if name in vectors else rational_text(values[0])
-
-    described = {
-        "atoms": [
-            {"mass": rational_text(atom.mass)} | {name: entries(name, x) for name, x in atom.values.items()}
-            for atom in model.atoms
-        ],
-        "vectors": {name: entries(name, x) for name, x in model.vectors.items()},
-        "functions": {name: text(spline.value(var("z"))) for name, spline in model.functions.items()},
-    }
-    return {key: value for key, value in described.items() if value}
 
 
 def _sides(left: Expr, right: Expr, value: Callable[[Expr], Expr]) -> dict[str, Bracket]:

@@ -1,17 +1,99 @@
-"""The search for an instance."""
+"""The search for an instance: small sizes first, in floats, and then exactly."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from itertools import islice, product
+
+import numpy as np
+
+from verify.approximate import Array
+from verify.errors import InputError
+from verify.kernel.goals import Unknown
+from verify.kernel.models import Valuation
+from verify.kernel.points import NotDefined
 from verify.kernel.setting import Setting
+from verify.kernel.terms import TRUE, Expr
 from verify.kernel.theorem import Evidence
+from verify.prover.explain.instance import instance_text
+from verify.prover.instances.evolution import INFEASIBLE, Evolution
+from verify.prover.instances.layout import Layout
+from verify.prover.instances.rounding import length, roundings
+from verify.prover.search.engine import Search
+
+_EFFORTS = {
+    1: ((1, 2, 3), (1, 2, 3), 4),
+    2: ((1, 2, 3, 4), (1, 2, 3, 5, 8), 25),
+    3: ((2, 3, 4, 6), (2, 4, 8, 16, 48), 120),
+}
+"""For each zeal: the numbers of atoms, the lengths of vectors, and the generations of search."""
+_BROKEN = -2e-12
+_STEPS_PER_GOAL = 4000
 
 
 class Hunt:
     def __init__(self, setting: Setting, seed: int) -> None:
-        self.setting, self.seed = setting, seed
+        self.setting, self.rng = setting, np.random.default_rng(abs(seed))
 
     def counterexample(self, zeal: int) -> Evidence | None:
-        return None
+        """Raises InputError if it meets an instance at which the claim is undefined."""
+        return next(self._found(self.setting.conclusion, zeal, _BROKEN), None)
 
     def instance(self) -> Evidence | None:
-        return None
+        """Any that meets the hypotheses."""
+        return next((found for zeal in (1, 2) for found in self._found(TRUE, zeal, INFEASIBLE)), None)
+
+    def _found(self, claim: Expr, zeal: int, worst: float) -> Iterator[Evidence]:
+        atoms, lengths, generations = _EFFORTS[zeal]
+        sizes = product(atoms if self.setting.statement.random else (1,), lengths if self.setting.lengths else (1,))
+        for size in sorted(sizes, key=sum)[:8]:
+            with suppress(Unknown):
+                yield from self._of_size(Evolution(Layout(self.setting, *size), claim, self.rng), generations, worst)
+
+    def _of_size(self, search: Evolution, generations: int, worst: float) -> Iterator[Evidence]:
+        since, tried = None, 0
+        for generation, (best, scores) in enumerate(search.run(generations)):
+            if search.undefined is not None and not generation:
+                self._require_defined(search, search.undefined)
+            if scores[0] < worst and since is None:
+                since = generation
+            # A few more generations widen the margin, and that leaves room for plainer numbers.
+            is_due = since is not None and (generation - since) % 12 == (3 if worst < 0 else 0)
+            if (is_due or (since is not None and generation == generations - 1)) and tried < 3:
+                tried += 1
+                yield from self._confirmed(search, best[:, scores < worst], worst)
+
+    def _confirmed(self, search: Evolution, suspects: Array, worst: float) -> Iterator[Evidence]:
+        found = []
+        for column in dict.fromkeys([0, suspects.shape[1] // 2, suspects.shape[1] - 1]):
+            for exact in islice(roundings(search, suspects[:, column], worst), 5):
+                with suppress(Unknown, NotDefined):
+                    found.append((length(exact), self._evidence(search.layout, exact, worst < 0)))
+                    break
+            if found and worst > 0:
+                break
+        yield from (evidence for _, evidence in sorted(found, key=lambda pair: pair[0]))
+
+    def _evidence(self, layout: Layout, exact: list[Fraction], must_break: bool) -> Evidence:
+        point, model = layout.exact(exact)
+        valuation, search = Valuation(self.setting, point, model), Search()
+        goals = valuation.require_instance()
+        if must_break and not valuation.breaks_claim():
+            raise Unknown("the violation came from rounding")
+        if not all(search.prove(goal, _STEPS_PER_GOAL) for goal in goals):
+            raise Unknown("a hypothesis is not shown to hold")
+        return Evidence(self.setting.statement, False, point, model, search.lemmas(goals))
+
+    def _require_defined(self, search: Evolution, numbers: Array) -> None:
+        for exact in islice(roundings(search, numbers, INFEASIBLE), 4):
+            try:
+                evidence = self._evidence(search.layout, exact, must_break=False)
+            except (Unknown, NotDefined):
+                continue
+            try:
+                Valuation(self.setting, evidence.point or {}, evidence.model).breaks_claim()
+            except NotDefined as reason:
+                where = instance_text(self.setting, evidence.point or {}, evidence.model)
+                raise InputError(f"the claim is undefined at {where}: {reason}") from None

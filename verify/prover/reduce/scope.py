@@ -35,6 +35,7 @@ class Proof:
         self.effort: float = ROUTINE_STEPS
         """The steps that one pointwise goal may take. The search goes round again with more."""
         self.made: dict[Fact, tuple[LogicRule, tuple[Fact, ...], Sequence[Goal]]] = {}
+        self.indices: dict[Expr, list[Expr]] = {}
         self.underway: list[Expr] = []
         self._names = set(setting.variables) | set(setting.statement.names())
 
@@ -78,7 +79,6 @@ class Scope:
         self.about: dict[Expr, list[Fact]] = {}
         """For `background`: the range of each opaque term."""
         self._inner: dict[tuple[object, ...], Scope] = {}
-        self._indices: dict[Expr, Expr] = {}
         self.assumptions: frozenset[Expr] = parent.assumptions if parent else frozenset()
         self.parent = parent
 
@@ -123,9 +123,11 @@ class Scope:
     def inside(self, general: Expr) -> tuple[Expr, Scope]:
         """An arbitrary variable that meets a `forall`'s guard, and the scope in which it does."""
         guard = general.args[1]
-        if guard not in self._indices:
-            self._indices[guard] = self.proof.fresh("i" if any(c.op == "integer" for c in conjuncts(guard)) else "s")
-        k = self._indices[guard]
+        taken = general.variables.union(*[assumption.variables for assumption in self.assumptions])
+        # Using the same variable again lets facts about it be used again.
+        before = self.proof.indices.setdefault(guard, [])
+        if (k := next((each for each in before if each.value not in taken), None)) is None:
+            before.append(k := self.proof.fresh("i" if any(c.op == "integer" for c in conjuncts(guard)) else "s"))
         return k, self.assuming(opened(guard, k))
 
     def generalised(self, general: Expr, tactic: Tactic) -> Fact:

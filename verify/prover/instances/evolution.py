@@ -1,0 +1,165 @@
+"""Random search in floats for an instance that meets the hypotheses and comes nearest to breaking the claim."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+import numpy as np
+
+from verify.approximate import Array
+from verify.kernel.binders import is_random, opened
+from verify.kernel.budget import spend
+from verify.kernel.ranges import Span
+from verify.kernel.terms import Expr, conjuncts, gap_of, node, num
+from verify.prover.instances.floats import Floats
+from verify.prover.instances.layout import Layout
+
+_SIMPLE = np.array([0, 0, 1, 1, -1, 0.5, 2, -2, -0.5, 0.25, 0.75, 1 / 3, 2 / 3, 3])
+_CHILDREN, _PARENTS = 300, 24
+_WHOLE = node("integer", (node("bound", (), 0),))
+_SLACK = 1e-12
+INFEASIBLE = 2.0
+"""Scores from here up break a hypothesis."""
+
+
+def equations_of(layout: Layout) -> list[Expr]:
+    """The gaps of the hypotheses that are equations between numbers, which chance would never meet."""
+    found: list[Expr] = []
+    longest = max(layout.lengths.values(), default=0)
+    for hypothesis in (part for each in layout.setting.stated for part in conjuncts(each)):
+        if hypothesis.op == "forall" and hypothesis.args[1].args[:1] == (_WHOLE,) and hypothesis.args[0].op == "==":
+            found += [opened(hypothesis.args[0], num(k)) for k in range(1, longest + 1)]
+        elif hypothesis.op == "==":
+            found.append(hypothesis)
+    return [gap_of(each) for each in found if each.op == "==" and not is_random(each)]
+
+
+class Evolution:
+    """Instances are columns of numbers. A score is the claim's margin, so a negative one is a counterexample."""
+
+    def __init__(self, layout: Layout, claim: Expr, rng: np.random.Generator) -> None:
+        self.layout, self.claim, self.rng = layout, claim, rng
+        slots = layout.slots
+        self.lo, self.hi = np.array([_ends(slot.span) for slot in slots]).reshape(-1, 2).T[:, :, None]
+        self.is_mass = np.array([slot.is_mass for slot in slots], dtype=bool)[:, None]
+        self.free = [row for row, slot in enumerate(slots) if slot.is_continuous]
+        with np.errstate(all="ignore"):
+            probe = Floats(layout.batch(self._drawn(50)))
+            self.equations = [gap for gap in equations_of(layout) if np.isfinite(probe.value(gap)).any()]
+        self.undefined: Array | None = None
+        """An instance of the hypotheses at which the claim seems to have no value."""
+
+    def run(self, generations: int) -> Iterator[tuple[Array, Array]]:
+        """After each generation, the best instances and their scores."""
+        best, scores = np.zeros((len(self.lo), 0)), np.zeros(0)
+        for generation in range(generations):
+            with np.errstate(all="ignore"):
+                children = self._mutated(best) if generation else self._drawn(3 * _CHILDREN)
+                children = self._repaired(children)
+                best, scores = np.hstack([best, children]), np.concatenate([scores, self.scores(children)])
+            # Equal scores are mostly copies, or ties such as a constant, and would crowd out the rest.
+            order = np.unique(scores.round(13), return_index=True)[1][:_PARENTS]
+            best, scores = best[:, order], scores[order]
+            yield best, scores
+
+    def scores(self, numbers: Array) -> Array:
+        spend(3 + numbers.size / 2000)
+        floats, setting = Floats(self.layout.batch(numbers)), self.layout.setting
+        shortfall = np.zeros(numbers.shape[1])
+        for hypothesis in (*setting.stated, *(each for each in setting.of_classes if each.args[0].op != "forall")):
+            margin = np.nan_to_num(floats.margin(hypothesis).min(axis=-1), nan=-1)
+            shortfall += np.where(margin < -_SLACK, -margin, 0)
+        margin = np.broadcast_to(floats.margin(self.claim).min(axis=-1), shortfall.shape)
+        is_plain = np.all(np.abs(numbers) < 8, axis=0)
+        if (lapses := np.flatnonzero(np.isnan(margin) & (shortfall == 0) & is_plain)).size and self.undefined is None:
+            self.undefined = numbers[:, lapses[0]]
+        return np.where(shortfall > 0, INFEASIBLE + shortfall, np.nan_to_num(margin, nan=1.5))
+
+    def _drawn(self, count: int) -> Array:
+        rng, lo, hi, shape = self.rng, self.lo, self.hi, (len(self.lo), count)
+        far = np.exp(rng.normal(size=shape) * rng.choice((0.3, 1, 3), count, p=(0.3, 0.55, 0.15)))
+        unbounded = np.where(
+            np.isfinite(lo), lo + far, np.where(np.isfinite(hi), hi - far, far * rng.choice((-1, 1), shape))
+        )
+        numbers = np.where(np.isfinite(lo + hi), lo + (hi - lo) * rng.random(shape), unbounded)
+        simple = np.where(self.is_mass, 1.0, rng.choice(_SIMPLE, shape))
+        is_simple = rng.random(shape) < rng.choice((0, 0.3, 1), count)
+        return self._snapped(np.where(is_simple & (simple >= lo) & (simple <= hi), simple, numbers))
+
+    def _mutated(self, parents: Array) -> Array:
+        rng, shape = self.rng, (len(self.lo), _CHILDREN)
+        own, first, second = (parents[:, rng.integers(0, parents.shape[1], _CHILDREN)] for _ in range(3))
+        scale = 10 ** rng.uniform(-3, 0.5, _CHILDREN)
+        moves = np.array(
+            [
+                own + rng.normal(size=shape) * scale * np.where(self.is_mass, own, np.abs(own) + 0.2),
+                own * np.exp(rng.normal(size=shape) * scale),
+                own + (first - second) * rng.uniform(-1, 1.5, _CHILDREN),
+                own * np.exp(rng.normal(size=_CHILDREN) * np.where(self.is_mass, 0, scale)),
+                own[rng.integers(0, shape[0], shape), np.arange(_CHILDREN)] if shape[0] else own,
+                self._drawn(_CHILDREN),
+            ]
+        )
+        kinds = rng.choice(len(moves), _CHILDREN, p=(0.3, 0.15, 0.25, 0.08, 0.07, 0.15))
+        share = np.where(kinds == 2, 1, rng.choice((1.2 / max(1, shape[0]), 0.4, 1), _CHILDREN))
+        return self._snapped(np.where(rng.random(shape) < share, moves[kinds, :, np.arange(_CHILDREN)].T, own))
+
+    def _snapped(self, numbers: Array) -> Array:
+        numbers = np.clip(np.nan_to_num(numbers), np.maximum(self.lo, -1e9), np.minimum(self.hi, 1e9))
+        for row, slot in enumerate(self.layout.slots):
+            if slot.members:
+                members = np.array(slot.members, dtype=float)
+                numbers[row] = members[np.argmin(np.abs(numbers[row][:, None] - members), axis=1)]
+            elif slot.is_integer:
+                numbers[row] = np.round(numbers[row]).clip(
+                    np.ceil(self.lo[row]), max(60, np.ceil(self.lo[row, 0]) + 60)
+                )
+        return numbers
+
+    def _repaired(self, numbers: Array) -> Array:
+        """Newton's method on the equations, in as many numbers as there are equations, chosen at random."""
+        count, columns = len(self.equations), np.arange(numbers.shape[1])
+        if not count or len(self.free) < count:
+            return numbers
+        gaps = self._gaps(numbers)
+        # Which numbers move each equation is the same in nearly all instances.
+        rows = np.array([self.rng.choice(movers, len(columns)) for movers in self._movers()])
+        for _ in range(4):
+            slopes = []
+            for chosen in rows:
+                moved = numbers.copy()
+                step = 1e-6 * (np.abs(moved[chosen, columns]) + 1e-6)
+                moved[chosen, columns] += step
+                slopes.append((self._gaps(moved) - gaps) / step)
+            matrix = np.nan_to_num(np.array(slopes).T, posinf=0, neginf=0) + 1e-13 * np.eye(count)
+            try:
+                steps = np.linalg.solve(matrix, np.nan_to_num(gaps.T, posinf=0, neginf=0)[:, :, None])[:, :, 0].T
+            except np.linalg.LinAlgError:
+                break
+            numbers[rows, columns] -= steps
+            numbers = self._snapped(numbers)
+            gaps = self._gaps(numbers)
+        return numbers
+
+    def _gaps(self, numbers: Array) -> Array:
+        floats = Floats(self.layout.batch(numbers))
+        return np.array([np.broadcast_to(floats.value(gap)[:, 0], numbers.shape[1]) for gap in self.equations])
+
+    def _movers(self) -> list[list[int]]:
+        """For each equation, the numbers on which it depends."""
+        base = self._drawn(3)
+        nudged = np.repeat(base, len(self.free), axis=1)
+        nudged[self.free * 3, np.arange(nudged.shape[1])] += 1e-3
+        changes = np.abs(self._gaps(nudged) - np.repeat(self._gaps(base), len(self.free), axis=1)) > 1e-14
+        moves = changes.reshape(len(self.equations), 3, -1).any(axis=1)
+        return [[row for row, does in zip(self.free, each, strict=True) if does] or self.free for each in moves]
+
+
+def _ends(span: Span) -> tuple[float, float]:
+    """A little inside an open end."""
+
+    def end(at: Fraction | None, is_closed: bool, side: int) -> float:
+        return side * np.inf if at is None or abs(at) > 1e300 else float(at) - side * (0 if is_closed else 1e-9)
+
+    return end(span.lo, span.lo_closed, -1), end(span.hi, span.hi_closed, 1)
