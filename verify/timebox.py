@@ -113,6 +113,7 @@ class _Worker:
         self.kill = weakref.finalize(self, _kill, self.process, self.relay, self.owner)
 
     def send(self, request: bytes) -> None:
+        self.relay.last_words = b""
         with contextlib.suppress(OSError, ValueError):  # `receive` reports the death.
             _write(self.requests, request)
 

@@ -269,6 +269,16 @@ def test_the_positive_class_can_be_chosen(read):
         read(MIXED, positive="fair")
 
 
+def test_footnotes_do_not_make_a_column_text(read):
+    table = read("rooms,y\n" + "1,0\n2,1\n" * 10 + "Source: the census,\nRevised in May,\n")
+    assert (table.features, len(table.y)) == (("rooms",), 20)
+    assert "Lines 22, 23" in table.notes[0]
+
+
+def test_a_first_row_of_gaps_is_not_taken_for_units(read):
+    assert read("a,b,y\nNA,u,dog\n1,u,cat\n3,v,cat\n").y.tolist() == [1, 0, 0]
+
+
 def test_letters_and_capped_counts_are_categories(read):
     table = read("code,rooms,y\n" + "T,1,0\nF,2,1\nN,3+,1\n" * 4)
     assert table.features == ("code = F", "code = N", "code = T", "rooms = 1", "rooms = 2", "rooms = 3+")

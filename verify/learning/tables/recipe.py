@@ -46,21 +46,22 @@ def prepare(sheet: Sheet, options: Options, like: Recipe | Sequence[str] | None)
     """The features, the labels, and the recipe that gave them. `like` is a recipe to follow, or columns to read."""
     recipe, notes = like if isinstance(like, Recipe) else None, sheet.notes
     faults: list[str] = []
+    labelling, y = Labelling(), np.zeros(len(sheet.label.lines))
+    try:
+        labelling = recipe.labelling if recipe else learn_labelling(sheet.label, options.positive, notes)
+        y = labelling.apply(sheet.label, options.decimal, sheet.separator, notes)
+    except Fault as fault:
+        faults.append(str(fault))
+    # These go first, as a footnote has no label, and its words say nothing of the column that they stand in.
+    sheet.drop_rows(np.flatnonzero(np.isnan(y)), f"the label {shown(sheet.label.name)} is missing")
+    y = y[~np.isnan(y)]
+
     kinds = _own_kinds(sheet, options, faults) if like is None else _given_kinds(sheet, options, like)
     numeric = [sheet.columns[place] for place, kind in kinds.items() if kind is Kind.NUMBERS]
     mark = options.decimal or next((column.mark for column in (*numeric, sheet.label) if column.mark), None)
     mark = mark or (recipe.mark if recipe else None)
     if commas := [shown(column.name) for column in (*numeric, sheet.label) if column.mark == ","]:
         notes.append(f"Commas were read as decimal marks in {listed(commas)}.")
-
-    labelling, y = Labelling(), np.zeros(len(sheet.label.lines))
-    try:
-        labelling = recipe.labelling if recipe else learn_labelling(sheet.label, options.positive, notes)
-        y = labelling.apply(sheet.label, mark, sheet.separator, notes)
-    except Fault as fault:
-        faults.append(str(fault))
-    sheet.drop_rows(np.flatnonzero(np.isnan(y)), f"the label {shown(sheet.label.name)} is missing")
-    y = y[~np.isnan(y)]
 
     values: dict[int, Array] = {}
     for place, kind in kinds.items():
@@ -148,12 +149,10 @@ def _learn_encoders(
         column = sheet.columns[place]
         if kind is Kind.CATEGORIES:
             yield place, Categories.learn(column, sheet.notes)
-        elif not np.isnan(values[place]).all():
-            yield place, Numbers.learn(column.name, values[place], may_flag=not are_given)
-        elif are_given:
+        elif np.isnan(values[place]).all():
             raise InputError(f"column {shown(column.name)} has no values")
         else:
-            sheet.notes.append(f"Column {shown(column.name)}: left out, as it has no values in the labelled rows.")
+            yield place, Numbers.learn(column.name, values[place], may_flag=not are_given)
 
 
 def _repeats_label(feature: Array, y: Array) -> bool:

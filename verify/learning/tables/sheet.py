@@ -210,7 +210,7 @@ def _starts_with_units(sheet: Sheet) -> bool:
     if key(label) in WORDS or (label.strip() and sheet.label.count(label) > 1):
         return False
     numeric = [column for column in sheet.columns if any(map(is_number, column.cells[1:4].to_pylist()))]
-    return 0 < len(numeric) <= 2 * sum(bool(column.cell(0).strip()) for column in numeric) and any(
+    return 0 < len(numeric) <= 2 * sum(is_word(column.cell(0)) for column in numeric) and any(
         column is not sheet.label for column in numeric
     )
 
