@@ -152,7 +152,7 @@ class Evolution:
         nudged = np.repeat(base, len(self.free), axis=1)
         nudged[self.free * 3, np.arange(nudged.shape[1])] += 1e-3
         changes = np.abs(self._gaps(nudged) - np.repeat(self._gaps(base), len(self.free), axis=1)) > 1e-14
-        moves = changes.reshape(len(self.equations), 3, -1).any(axis=1)
+        moves = np.asarray(changes.reshape(len(self.equations), 3, -1).any(axis=1))
         return [[row for row, does in zip(self.free, each, strict=True) if does] or self.free for each in moves]
 
 

@@ -105,7 +105,7 @@ class Floats:
         if op in ("<", "<=", "=="):
             left, right = (self.value(side, bound) for side in args)
             share = (right - left) / (np.abs(left) + np.abs(right) + (1 if gap_of(condition) in args else 1e-6))
-            return -np.abs(share) if op == "==" else share - 1e-11 * (op == "<")
+            return np.asarray(-np.abs(share) if op == "==" else share - 1e-11 * (op == "<"))
         if op in ("and", "or"):
             return np.asarray((np.minimum if op == "and" else np.fmax)(*[self.margin(arg, bound) for arg in args]))
         if op == "not":

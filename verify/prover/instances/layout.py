@@ -90,7 +90,7 @@ class Layout:
             return self._slot(_SUPPORTS.get(family.law.name, Range()) if family.law else family.range)
 
         mass = Slot(Span(Fraction(0)), is_mass=True)
-        self.weights = [[self._add(mass) for _ in range(atoms)] for _ in independent or [None]]
+        self.weights = [[self._add(mass) for _ in range(atoms)] for _ in range(max(1, len(independent)))]
         shared = {(place, j): self._add(slot(place[0])) for place in independent for j in range(atoms)}
         # A conditional mean is the variable itself unless atoms agree on what is given, so let them agree in pairs.
         given = [arg for term in (self.setting.conclusion, *self.setting.stated) for arg in _conditioned_on(term)]

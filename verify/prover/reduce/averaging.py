@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any
 
 from verify.kernel import logic
-from verify.kernel.binders import closed, opaque_parts, opened
+from verify.kernel.binders import binder, closed, is_random, opaque_parts, opened
 from verify.kernel.logic import Fact
 from verify.kernel.logic.base import inference_of
 from verify.kernel.logic.linear import is_function_of
 from verify.kernel.ranges import integers
-from verify.kernel.terms import INFINITY, ONE, TRUE, ZERO, Expr, node
+from verify.kernel.terms import INFINITY, ONE, TRUE, ZERO, Expr, call, node
+from verify.prover.reduce import leaf
 from verify.prover.reduce.scope import Scope, Tactic
 
 
@@ -21,6 +22,14 @@ def is_average(term: Expr) -> bool:
 
 def averages_in(*terms: Expr) -> list[Expr]:
     return list(filter(is_average, opaque_parts(*terms)))
+
+
+def kinds_in(scope: Scope, claim: Expr) -> list[Expr]:
+    """One average of each kind that the claim holds; or else, that the hypotheses about its unknowns hold."""
+    inside = [arg for part in opaque_parts(claim) if part.op == "apply" for arg in part.args]
+    near = [fact.claim for fact in leaf.connected([claim], list(scope.facts.values()))]
+    found = averages_in(claim, *inside) or ([] if is_random(claim) else averages_in(*near))
+    return list({(each.op, each.args[1:]): each for each in found}.values())
 
 
 class Averaging:
@@ -55,6 +64,20 @@ class Averaging:
     def varies(self, term: Expr) -> bool:
         return not is_function_of(term, self.over) if self.index is None else self.index.value in term.variables
 
+    def counted(self) -> Fact:
+        """That the average of 1 is `count`."""
+        ones = self.of(ONE)
+        if self.index is not None:
+            return self.outer.apply(logic.Constant(ones))
+        return leaf.pointwise(self.outer, call("==", ones, 1), [], self.linear([(-ONE, ones)], ONE, "=="))
+
+    def throughout(self, condition: Expr, tactic: Tactic) -> Fact:
+        """That the condition holds for every term."""
+        if self.index is None:
+            return tactic(self.outer, condition)
+        guard = integers(*self.over).contains(self.index)
+        return self.outer.generalised(binder("forall", self.index, condition, guard), tactic)
+
     def apply(self, rule: logic.Monotone | logic.CauchySchwarz | logic.Vanishing, tactic: Tactic) -> Fact:
         """Take the step. `tactic` proves its first premise, which is about the terms."""
         needed = inference_of(rule, self.outer.proof.context).premises[0].claim
@@ -65,14 +88,13 @@ class Averaging:
         self,
         terms: Sequence[tuple[Expr, Expr]],
         constant: Expr = ZERO,
-        relation: Literal["<", "<=", "=="] = "<=",
+        relation: Any = "<=",
         tactic: Tactic = Scope.routine,
     ) -> list[tuple[Expr, Fact]]:
         """Facts, with multipliers, whose gaps add up to constant·count + Σ c·average."""
         if self.index is None or constant is ZERO:
             return [(ONE, self.apply(logic.Monotone(tuple(terms), constant, relation), tactic))]
-        ones = self.of(ONE)
-        counted = self.outer.apply(logic.Constant(ones))
+        ones, counted = self.of(ONE), self.counted()
         return [
             (ONE, self.apply(logic.Monotone((*terms, (constant, ones)), ZERO, relation), tactic)),
             (constant, counted),

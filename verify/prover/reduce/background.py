@@ -12,7 +12,7 @@ import numpy as np
 from verify.kernel import logic
 from verify.kernel.binders import STEPS, opaque_parts, opened
 from verify.kernel.logic import Fact
-from verify.kernel.terms import COMPARISONS, ONE, ZERO, Expr, call, conjuncts, num, var
+from verify.kernel.terms import COMPARISONS, ONE, ZERO, Expr, call, conjuncts, node, num, var
 from verify.prover.reduce import leaf
 from verify.prover.reduce.averaging import Averaging, is_average
 from verify.prover.reduce.matching import match
@@ -34,6 +34,29 @@ def pool(scope: Scope, *terms: Expr, more: Sequence[Fact] = ()) -> list[Fact]:
     return leaf.connected([*terms, *(fact.claim for fact in more)], list(facts.values()))
 
 
+def with_instances(scope: Scope, *terms: Expr) -> list[Fact]:
+    """The pool, with each `for all` taken at the points where the terms, and the facts about them, apply it."""
+    near = [fact.claim for fact in leaf.connected(terms, list(scope.facts.values()))]
+    opaque = opaque_parts(*terms, *near)
+    # A fact about g at other points bears on g at these, through the class.
+    names = {part.value.rstrip("'") for part in opaque if part.op == "apply"}
+    stated = opaque_parts(*[claim for claim in scope.facts if claim.op in COMPARISONS])
+    opaque += [part for part in stated if part.op == "apply" and part.value.rstrip("'") in names]
+    opaque += opaque_parts(*[arg for part in opaque if part.op == "apply" for arg in part.args])
+    opaque = list(dict.fromkeys(opaque))
+    return pool(scope, *terms, more=[*instances(scope, opaque), *_members(scope, opaque)])
+
+
+def _members(scope: Scope, terms: Sequence[Expr]) -> Iterator[Fact]:
+    """Each maximum, and each sum of terms that are not negative, bounds its term at the indices in use."""
+    indices = [part.args[0] for part in terms if part.op in ("entry", "random") and part.args]
+    indices += [node("argmax", part.args) for part in terms if part.op == "maximum"]
+    for total, index in product((part for part in terms if part.op in ("sum", "maximum")), dict.fromkeys(indices)):
+        if total.op == "maximum" or any(fact.claim.args[0] is ZERO for fact in range_of(scope, total)):
+            with suppress(Stuck):
+                yield scope.apply(logic.Member(total, index))
+
+
 def range_of(scope: Scope, term: Expr) -> list[Fact]:
     if term not in scope.about:
         scope.about[term] = []  # a range is never needed for its own proof
@@ -51,6 +74,8 @@ def _ranges(scope: Scope, term: Expr) -> Iterator[Fact]:
             yield scope.apply(logic.Attained(term))
     elif is_average(term):
         yield from _range_of_average(scope, term)
+    elif term.op == "argmax":
+        yield from range_of(scope, node("maximum", term.args))
     if term.args and not term.is_condition:
         yield from instances(scope, [term], alone=True)
 
@@ -86,7 +111,7 @@ def _averaged(averaging: Averaging, average: Expr, bound: Expr) -> Fact:
     """The bound on each term, as one on their average."""
     side = ONE if bound.args[1] is averaging.term(average) else -ONE
     level = bound.args[side is not ONE]
-    multiples = averaging.linear([(side, average)], -side * level if level is not ZERO else ZERO, bound.op)  # type: ignore[arg-type]
+    multiples = averaging.linear([(side, average)], -side * level if level is not ZERO else ZERO, bound.op)
     total = level if level is ZERO or averaging.index is None else level * averaging.count
     claim = call(bound.op, total, average) if side is ONE else call(bound.op, average, total)
     return multiples[0][1] if multiples[0][1].claim is claim else leaf.pointwise(averaging.outer, claim, [], multiples)
@@ -99,7 +124,7 @@ def instances(scope: Scope, terms: Sequence[Expr], alone: bool = False) -> list[
     """
     found = []
     for general in [fact for fact in scope.facts.values() if fact.claim.op == "forall"]:
-        variables, body = _unwrapped(general.claim)
+        variables, body = unwrapped(general.claim)
         patterns = [part for part in _mentioned(body) if not part.variables.isdisjoint(v.value for v in variables)]
         if alone and (len({(part.op, part.value) for part in patterns}) < len(patterns) and body.op != "finite"):
             continue
@@ -120,7 +145,7 @@ def instance(scope: Scope, general: Fact, *values: Expr) -> Fact:
     return general
 
 
-def _unwrapped(general: Expr) -> tuple[list[Expr], Expr]:
+def unwrapped(general: Expr) -> tuple[list[Expr], Expr]:
     """Stand-ins for the variables of nested `forall`s, and the body in those."""
     variables: list[Expr] = []
     while general.op == "forall":

@@ -95,10 +95,10 @@ def _choices(gaps: list[Expr], conditions: list[Expr], may_name: bool) -> Iterat
     def looks_true(space: Space) -> bool:
         return all(space.is_nonnegative(gap) for gap in gaps)
 
-    hidden = _nonpolynomial(gaps) if may_name else []
+    hidden = nonpolynomial(gaps) if may_name else []
     if gaps[0].size < 2000 and all(gap.op == "num" or Space([gap], (), hidden).is_zero(gap) for gap in gaps):
         yield [], hidden
-    chosen = _needed(gaps, bounds, guards)
+    chosen = needed(gaps, bounds, guards)
     if hidden and looks_true(Space(gaps, within(chosen), hidden)):
         yield within(chosen), hidden
     yield within(chosen), []
@@ -108,7 +108,7 @@ def _choices(gaps: list[Expr], conditions: list[Expr], may_name: bool) -> Iterat
         yield within([*chosen, *others]), []
 
 
-def _needed(gaps: list[Expr], bounds: list[Expr], guards: list[Expr]) -> list[Expr]:
+def needed(gaps: list[Expr], bounds: list[Expr], guards: list[Expr]) -> list[Expr]:
     """Guards that rule out every violation that sampling finds. Raises Stuck if they cannot."""
     equations = [guard for guard in guards if guard.op == "=="]
     for assumed in ([], *([[each] for each in equations] if len(equations) > 1 else []), equations):
@@ -136,7 +136,7 @@ def _without_idle(gaps: list[Expr], bounds: list[Expr], chosen: list[Expr]) -> l
     return chosen
 
 
-def _nonpolynomial(gaps: Sequence[Expr]) -> list[Expr]:
+def nonpolynomial(gaps: Sequence[Expr]) -> list[Expr]:
     """The outermost calls of functions, and branches."""
 
     def is_call(part: Expr) -> bool:

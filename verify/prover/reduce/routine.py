@@ -51,6 +51,11 @@ def arithmetic(scope: Scope, claim: Expr, degree: int = 0, more: Sequence[Fact] 
     return first(attempts)
 
 
+def by_instances(scope: Scope, claim: Expr) -> Fact:
+    """A strategy: arithmetic, with each `for all` taken at the points that the claim mentions."""
+    return arithmetic(scope, claim, degree=2, more=background.with_instances(scope, claim))
+
+
 def _by_multipliers(scope: Scope, claim: Expr, pool: Sequence[Fact], degree: int) -> Fact:
     usable = [fact for fact in pool if fact.claim.op in COMPARISONS and not leaf.is_bound(fact.claim)]
     if claim.op == "==":
@@ -58,7 +63,9 @@ def _by_multipliers(scope: Scope, claim: Expr, pool: Sequence[Fact], degree: int
     bounds = [fact.claim for fact in pool if leaf.is_bound(fact.claim)]
     gap, gaps = gap_of(claim), [gap_of(fact.claim) for fact in usable]
     space = Space([gap, *gaps], bounds)
-    factors = sorted(leaf.unknowns(gap, *gaps), key=lambda each: (each.size, each.digest))[:14]
+    factors = sorted(leaf.unknowns(gap, *gaps), key=lambda each: (each.size, each.digest))[:10]
+    factors += [1 / each for each in factors if call("<", 0, each) in bounds]
+    factors += leaf.nonpolynomial([gap])[:4]
     directions = [Direction(each, fact.claim.op == "==", factors) for each, fact in zip(gaps, usable, strict=True)]
     if (found := multipliers.find(space, gap, directions, degree)) is None:
         raise Stuck("no multipliers were found")

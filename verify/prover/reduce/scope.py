@@ -78,6 +78,8 @@ class Scope:
         self.failed: dict[tuple[Expr, bool, int], float] = {}
         self.about: dict[Expr, list[Fact]] = {}
         """For `background`: the range of each opaque term."""
+        self.expansions: dict[Expr, Fact | None] = {a: f for a, f in parent.expansions.items() if f} if parent else {}
+        """For `moments`: what each average equals."""
         self._inner: dict[tuple[object, ...], Scope] = {}
         self.assumptions: frozenset[Expr] = parent.assumptions if parent else frozenset()
         self.parent = parent
@@ -133,6 +135,10 @@ class Scope:
     def generalised(self, general: Expr, tactic: Tactic) -> Fact:
         k, inner = self.inside(general)
         return self.apply(logic.Generalise(general, k), tactic(inner, opened(general.args[0], k)))
+
+    def by_cases(self, claim: Expr, condition: Expr, then: Tactic, otherwise: Tactic) -> Fact:
+        tactics = [otherwise, then]
+        return self.apply(logic.Cases(claim, condition), tactic=lambda scope, each: tactics.pop()(scope, each))
 
     def apply(self, rule: LogicRule, *premises: Fact, tactic: Tactic | None = None) -> Fact:
         """Have the kernel take a step. Premises that are not given are left to `tactic`, or else must be routine."""

@@ -7,8 +7,12 @@ from functools import partial
 from verify.kernel import logic
 from verify.kernel.logic import Fact
 from verify.kernel.terms import Expr
+from verify.prover.reduce.chernoff import by_chernoff
+from verify.prover.reduce.classical import by_classical_inequalities
+from verify.prover.reduce.duality import by_duality, by_solved_form
+from verify.prover.reduce.moments import by_expansion
 from verify.prover.reduce.outline import by_lemmas
-from verify.prover.reduce.routine import arithmetic, connectives
+from verify.prover.reduce.routine import by_instances, connectives
 from verify.prover.reduce.scope import Scope, Stuck, Tactic, first
 
 
@@ -18,11 +22,25 @@ def both_ways(scope: Scope, claim: Expr) -> Fact:
     return scope.apply(logic.Antisymmetry(*claim.args), tactic=Scope.show)
 
 
+def equation_by_expansion(scope: Scope, claim: Expr) -> Fact:
+    if claim.op != "==":
+        raise Stuck("the claim is no equation")
+    return by_expansion(scope, claim)
+
+
 STRATEGIES: list[Tactic] = [
     Scope.routine,
-    both_ways,
     by_lemmas,
-    partial(arithmetic, degree=2),
+    by_instances,
+    equation_by_expansion,
+    both_ways,
+    partial(by_duality, degrees=(0,)),
+    by_chernoff,
+    by_classical_inequalities,
+    partial(by_duality, degrees=(1,)),
+    by_solved_form,
+    by_expansion,
+    partial(by_duality, degrees=(2,)),
 ]
 """Each gives up at once on a claim that is not of its kind."""
 

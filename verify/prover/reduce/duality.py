@@ -1,0 +1,282 @@
+"""A claim about averages, from one inequality about each term.
+
+The claim is F(m) ≥ 0, where each mᵢ averages some φᵢ. For any coefficients that do not vary, F + Σ cᵢ(φᵢ − mᵢ) averages
+to F, so it is enough that this is ≥ 0 pointwise. The search starts from the tangent plane, cᵢ = ∂F/∂mᵢ, and adds
+multiples of the hypotheses and of terms that average to 0.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from itertools import product
+from types import MappingProxyType
+from typing import NamedTuple
+
+import numpy as np
+
+from verify.kernel import logic
+from verify.kernel.binders import is_random, opaque_parts
+from verify.kernel.logic import Fact
+from verify.kernel.logic.linear import is_function_of
+from verify.kernel.terms import COMPARISONS, ONE, ZERO, Expr, add, call, gap_of, num, parts, terms_of, var
+from verify.prover.reduce import background, contact, leaf, multipliers
+from verify.prover.reduce.averaging import Averaging, kinds_in
+from verify.prover.reduce.forms import at, isolated, slope, subterms
+from verify.prover.reduce.multipliers import Direction
+from verify.prover.reduce.routine import arithmetic
+from verify.prover.reduce.scope import Scope, Stuck, first
+from verify.prover.reduce.space import Space
+
+_MOST_AVERAGES = 12
+
+
+class _Move(NamedTuple):
+    """Something of which a multiple may be taken off each term's inequality."""
+
+    direction: Direction
+    coefficients: Mapping[Expr, Expr] = MappingProxyType({})
+    """What it has of each φᵢ − mᵢ."""
+    hypothesis: Fact | None = None
+    """A fact about the averages, whose tangent it is."""
+    termwise: Fact | None = None
+    """A fact about each term."""
+    tower: logic.Tower | None = None
+
+
+def by_duality(scope: Scope, claim: Expr, degrees: Sequence[int] = (0, 1)) -> Fact:
+    if claim.op == "==":
+        raise Stuck("an equation is two inequalities")
+    return first(partial(_prove, Averaging(scope, example), claim, degrees) for example in kinds_in(scope, claim))
+
+
+def _prove(averaging: Averaging, claim: Expr, degrees: Sequence[int]) -> Fact:
+    problem = _Problem(averaging, claim)
+    return first(partial(problem.finish, found) for found in problem.candidates(degrees))
+
+
+def by_solved_form(scope: Scope, claim: Expr) -> Fact:
+    """Solve the claim for one average first. The tangent plane of that form supports the set of all averages."""
+    return first(partial(_through, scope, claim, solved) for solved in _solved_forms(scope, claim))
+
+
+def _solved_forms(scope: Scope, claim: Expr) -> Iterator[Expr]:
+    gap = gap_of(claim)
+    averages = [each for example in kinds_in(scope, claim) for each in Averaging(scope, example).among(gap)]
+    for average in averages if claim.op != "==" and len(averages) > 1 else ():
+        if not leaf.unknowns(slope(gap, average)).isdisjoint(averages):
+            pool = [fact.claim for fact in background.pool(scope, claim)]
+            for value, side in product(isolated(gap, average)[:1], (1, -1)):
+                solved = call(claim.op, *(value, average)[::side])
+                space = Space([gap], [*filter(leaf.is_bound, pool), solved])
+                if space.points.size and space.is_nonnegative(gap):
+                    yield solved
+
+
+def _through(scope: Scope, claim: Expr, solved: Expr) -> Fact:
+    return arithmetic(scope, claim, more=[by_duality(scope, solved)])
+
+
+class _Problem:
+    def __init__(self, averaging: Averaging, claim: Expr) -> None:
+        self.averaging, self.claim = averaging, claim
+        self.hypotheses, self.averages = relevant(averaging, claim)
+        if len(self.averages) > _MOST_AVERAGES:
+            raise Stuck("there are too many averages")
+        terms = list(map(averaging.term, self.averages))
+        related = [claim, *self.averages, *(fact.claim for fact in self.hypotheses), averaging.count]
+        self.pool = background.with_instances(averaging.inner, *terms, *related)
+        self.fixed = _fixed_values([fact.claim for fact in self.pool])
+        self.gap = at(gap_of(claim), {m: value for m, value in self.fixed.items() if m in self.averages})
+        self.tangent = {m: slope(self.gap, m) for m in self.averages}
+        self.target = self._lifted(self.gap, self.tangent)
+
+        usable = [fact for fact in self.pool if not any(fact.claim is each.claim for each in self.hypotheses)]
+        helping = [fact for fact in usable if self._takes_multiplier(fact.claim)]
+        conditions = [fact.claim for fact in usable if fact not in helping]
+        conditions += [fact.claim for fact in self.hypotheses if leaf.is_bound(fact.claim)]
+        # A boundary at which an average is 0 is left to `finish`.
+        conditions += [call("<", 0, m) for m in self._at_least_zero()]
+        self.moves = [*self._moves_of_averages(), *map(self._move_of_term, helping), *self._towers()]
+        self.space = Space(
+            [self.target, *terms, *related[1:], *(move.direction.gap for move in self.moves)], conditions
+        )
+
+    def _at_least_zero(self) -> list[Expr]:
+        claims = {fact.claim for fact in self.pool}
+        return [
+            m
+            for m in self.averages
+            if call("<=", 0, m) in claims and call("<", 0, m) not in claims and m not in self.fixed and not is_random(m)
+        ]
+
+    def _lifted(self, gap: Expr, coefficients: dict[Expr, Expr]) -> Expr:
+        """The share of one term in gap + Σ cᵢ(φᵢ − mᵢ)."""
+        count, term = self.averaging.count, self.averaging.term
+        return add(gap / count, *[c * (term(m) - m / count) for m, c in coefficients.items() if c is not ZERO])
+
+    def _takes_multiplier(self, claim: Expr) -> bool:
+        """Facts about functions, and lines of an outline, as against those that only say where a variable ranges."""
+        if claim.op not in COMPARISONS or leaf.is_bound(claim):
+            return False
+        is_linear = all(not leaf.unknowns(slope(gap_of(claim), x)) for x in leaf.unknowns(claim))
+        return any(part.op == "apply" for part in opaque_parts(claim)) or (
+            not is_linear and self.averaging.varies(claim)
+        )
+
+    def _factors(self) -> list[Expr]:
+        """What a multiplier may be made of: the things that do not vary, their reciprocals, and calls on them."""
+        terms = [self.gap, *self.tangent.values(), *map(self.averaging.term, self.averages)]
+        terms += [fact.claim for fact in (*self.hypotheses, *self.pool) if not leaf.is_bound(fact.claim)]
+        still = [part for part in subterms(*terms) if not self.averaging.varies(part) and not part.is_condition]
+        names = [part for part in still if leaf.unknowns(part) == {part} and part not in self.fixed]
+        calls = [
+            part for part in still if part.op not in ("add", "mul", "ipow", "num") and part not in leaf.unknowns(part)
+        ]
+        divisors = [part.args[0] for part in still if part.op == "ipow" and part.value < 0]
+        return list(dict.fromkeys([*names, *calls, *(1 / part for part in divisors)]))[:12]
+
+    def _moves_of_averages(self) -> Iterator[_Move]:
+        factors = self._factors()
+        for fact in self.hypotheses:
+            gap = gap_of(fact.claim)
+            coefficients = {m: slope(gap, m) for m in self.averages}
+            yield _Move(Direction(self._lifted(gap, coefficients), fact.claim.op == "==", factors), coefficients, fact)
+        inside = opaque_parts(*map(self.averaging.term, self.averages))
+        inside += [m for part in opaque_parts(self.gap) if part.op == "apply" for m in opaque_parts(*part.args)]
+        for m in self.averages:
+            is_frozen = m in inside or leaf.unknowns(self.tangent[m]).intersection(self.averages)
+            if is_frozen and m not in self.fixed:
+                yield _Move(Direction(self._lifted(ZERO, {m: ONE}), True, factors), {m: ONE})
+
+    def _move_of_term(self, fact: Fact) -> _Move:
+        return _Move(Direction(gap_of(fact.claim), fact.claim.op == "==", self._factors()), termwise=fact)
+
+    def _towers(self) -> Iterator[_Move]:
+        """Y − E[Y | G], weighted by the slope in Y at Y = E[Y | G], or by one of the functions of G that occur."""
+        terms = list(map(self.averaging.term, self.averages))
+        for conditional in opaque_parts(*terms) if self.averaging.op == "mean" else ():
+            if conditional.op == "conditional":
+                y, *given = conditional.args
+                slopes = [at(slope(term, y), {y: conditional}) for term in (self.target, *terms)]
+                pieces = [*slopes, *(piece for each in slopes for piece in terms_of(each)), *given, conditional]
+                pieces += [part for part in opaque_parts(*terms) if is_random(part)]
+                weights = [each for each in pieces if is_function_of(each, given) and is_random(each)]
+                for weight in list(dict.fromkeys([ONE, *weights]))[:8]:
+                    direction = Direction((y - conditional) * weight, True, self._factors())
+                    yield _Move(direction, tower=logic.Tower(conditional, weight))
+
+    def candidates(self, degrees: Sequence[int]) -> Iterator[list[Expr]]:
+        """Multipliers for the moves that the samples support, the plainest first."""
+        directions = [move.direction for move in self.moves]
+        if self.space.points.shape[1] < 20:
+            return
+        for degree in degrees:
+            if degree == 0 and self.space.is_nonnegative(self.target, rounds=6):
+                yield [ZERO] * len(directions)
+            elif found := multipliers.find(self.space, self.target, directions, degree):
+                yield found
+            if degree == 0:
+                places = [k for k, move in enumerate(self.moves) if move.coefficients]
+                points = contact.points(self.averaging, self.target, self.averages, self.pool)
+                for chosen in contact.solutions(self.space, self.target, [directions[k] for k in places], points):
+                    yield [dict(zip(places, chosen, strict=True)).get(k, ZERO) for k in range(len(directions))]
+
+    def finish(self, found: list[Expr]) -> Fact:
+        used = [(self.space.simplified(u), move) for u, move in zip(found, self.moves, strict=True) if u is not ZERO]
+        needed = add(*[u for u, _ in used], *self.tangent.values())
+        return self._away_from_zero(
+            self.averaging.outer, [m for m in self._at_least_zero() if self._is_singular(needed, m)], used
+        )
+
+    def _is_singular(self, term: Expr, average: Expr) -> bool:
+        return not np.isfinite(self.space.values(at(term, {average: ZERO}), self.space.points[:, :9])).any()
+
+    def _away_from_zero(self, scope: Scope, singular: list[Expr], used: list[tuple[Expr, _Move]]) -> Fact:
+        if not singular:
+            return self._averaged(Averaging(scope, self.averages[0]), used)
+        m, *others = singular
+        return scope.by_cases(
+            self.claim,
+            call("<", 0, m),
+            lambda inner, _: self._away_from_zero(inner, others, used),
+            partial(_at_zero, m),
+        )
+
+    def _averaged(self, averaging: Averaging, used: list[tuple[Expr, _Move]]) -> Fact:
+        scope, simplified, count = averaging.outer, self.space.simplified, averaging.count
+        coefficients = {
+            m: simplified(add(self.tangent[m], *[-u * move.coefficients.get(m, ZERO) for u, move in used]))
+            for m in self.averages
+        }
+        terms = [(c, m) for m, c in coefficients.items() if not self.space.is_zero(c)]
+        multiples = [(u, move.hypothesis) for u, move in used if move.hypothesis]
+        constant = add(self.gap, *[-u * gap_of(fact.claim) for u, fact in multiples], *[-c * m for c, m in terms])
+        constant = ZERO if self.space.is_zero(constant) else simplified(constant / count)
+        for u, move in used:
+            if move.tower:
+                uncorrelated = scope.parts(scope.apply(move.tower))[0]
+                terms.append((-u, uncorrelated.claim.args[1]))
+                multiples.append((u, uncorrelated))
+        termwise = [(u, move.termwise) for u, move in used if move.termwise]
+
+        def each_term(inner: Scope, claim: Expr) -> Fact:
+            return leaf.pointwise(inner, claim, background.pool(inner, claim, more=self.pool), termwise)
+
+        def conclude(relation: str) -> Fact:
+            averaged = averaging.linear(terms, constant, relation, each_term)
+            return leaf.pointwise(
+                scope, self.claim, background.pool(scope, self.claim, constant), [*averaged, *multiples]
+            )
+
+        if not terms:
+            raise Stuck("no average is left")
+        return first(partial(conclude, relation) for relation in dict.fromkeys([self.claim.op, "<="]))
+
+
+def _at_zero(average: Expr, scope: Scope, claim: Expr) -> Fact:
+    """Where the average of a square or of a size is 0, so is what it squares."""
+    averaging = Averaging(scope, average)
+    vanishes = averaging.apply(logic.Vanishing(average), Scope.routine)
+    root = averaging.term(average)
+    while root.op == "abs" or (root.op == "ipow" and root.value > 0):
+        root = root.args[0]
+
+    def is_zero(inner: Scope, _: Expr) -> Fact:
+        own = vanishes if averaging.index is None else background.instance(inner, vanishes, averaging.index)
+        return leaf.pointwise(inner, call("==", root, 0), [*background.pool(inner, root), own])
+
+    return scope.knowing(averaging.throughout(call("==", root, 0), is_zero)).show(claim)
+
+
+def relevant(averaging: Averaging, claim: Expr) -> tuple[list[Fact], list[Expr]]:
+    """The facts about averages of the same variables as the claim's, and all the averages that they hold."""
+
+    def closure(*terms: Expr) -> list[Expr]:
+        found = averaging.among(
+            *terms, *(arg for part in opaque_parts(*terms) if part.op == "apply" for arg in part.args)
+        )
+        return list(dict.fromkeys([*found, *(closure(*map(averaging.term, found)) if found else ())]))
+
+    def subjects(averages: list[Expr]) -> set[str]:
+        return {part.value for m in averages for part in parts(m) if part.op in ("random", "entry")}
+
+    scope, averages, hypotheses = averaging.outer, closure(claim), list[Fact]()
+    known = [*scope.facts.values(), *background.instances(scope, averages)]
+    left = [fact for fact in known if fact.claim.op in COMPARISONS and not averaging.varies(fact.claim)]
+    while near := [f for f in left if subjects(own := closure(f.claim)) & subjects(averages) or (own and not averages)]:
+        hypotheses += near
+        left = [fact for fact in left if fact not in near]
+        averages = list(dict.fromkeys([*averages, *closure(*[fact.claim for fact in near])]))
+    if not averages:
+        raise Stuck("there is no average")
+    return list({fact.claim: fact for fact in hypotheses}.values()), averages
+
+
+def _fixed_values(claims: Sequence[Expr]) -> dict[Expr, Expr]:
+    """The unknowns that the bounds leave only one value."""
+    space = Space([], filter(leaf.is_bound, claims))
+    points = {
+        var(name): num(span.lo) for name, span in space.spans.items() if span.lo is not None and span.lo == span.hi
+    }
+    return {space.original(name): value for name, value in points.items()}

@@ -1,0 +1,185 @@
+"""Linearity and independence as rewriting: each average becomes a polynomial in the averages of monomials."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+
+from verify.kernel import logic
+from verify.kernel.binders import is_random, opaque_parts
+from verify.kernel.logic import Fact
+from verify.kernel.meaning import mean
+from verify.kernel.terms import (
+    COMPARISONS,
+    INFINITY,
+    ONE,
+    ZERO,
+    Expr,
+    add,
+    call,
+    factors_of,
+    gap_of,
+    mul,
+    node,
+    parts,
+)
+from verify.prover.reduce import leaf
+from verify.prover.reduce.averaging import Averaging, averages_in
+from verify.prover.reduce.forms import polynomial
+from verify.prover.reduce.scope import Scope, Stuck, Tactic, first
+
+_MOST_PASSES = 6
+
+
+def by_expansion(scope: Scope, claim: Expr) -> Fact:
+    """Prove the claim with its averages multiplied out, from the hypotheses multiplied out alike."""
+    expanded, equations = rewritten(scope, gap_of(claim))
+    if not equations:
+        raise Stuck("there is nothing to multiply out")
+    more = []
+    for fact in list(scope.facts.values()):
+        if fact.claim.op in COMPARISONS and averages_in(fact.claim):
+            gap, used = rewritten(scope, gap_of(fact.claim))
+            multiples = [(ONE, fact), *((ONE, each) for each in used)]
+            more += [leaf.pointwise(scope, call(fact.claim.op, 0, gap), [], multiples)] if used else []
+    simpler = scope.knowing(*more).show(call(claim.op, 0, expanded))
+    return leaf.pointwise(scope, claim, [], [(ONE, simpler), *((-ONE, each) for each in equations)])
+
+
+def rewritten(scope: Scope, term: Expr) -> tuple[Expr, list[Fact]]:
+    """The term multiplied out, and a chain of equations that leads to it."""
+    chain = []
+    for _ in range(_MOST_PASSES):
+        found = [fact for average in averages_in(term) if (fact := expansion(scope, average))]
+        if not found:
+            break
+        equations = tuple((fact.claim.args[0], fact.claim.args[1]) for fact in found)
+        chain.append(scope.apply(logic.Congruence(term, equations), *found))
+        term = chain[-1].claim.args[1]
+    return term, chain
+
+
+def expansion(scope: Scope, average: Expr) -> Fact | None:
+    """An equation that takes one step towards monomials, if there is one."""
+    if average not in scope.expansions:
+        scope.expansions[average] = None
+        with suppress(Stuck):
+            scope.expansions[average] = first(
+                partial(step, scope, average) for step in (_linear, _independent, _of_sum)
+            )
+    return scope.expansions[average]
+
+
+def _linear(scope: Scope, average: Expr) -> Fact:
+    averaging = Averaging(scope, average)
+    term = averaging.term(average)
+    found = polynomial(_split_exponentials(scope, term) if averaging.op == "mean" else term, averaging.varies)
+    if found == {term: ONE}:
+        raise Stuck("the term is a monomial")
+    constant = found.pop(ONE, ZERO)
+    terms = [(c, averaging.of(monomial)) for monomial, c in found.items()]
+    total = add(*[c * m for c, m in terms], *([] if constant is ZERO else [constant * averaging.count]))
+    multiples = averaging.linear([(-ONE, average), *terms], constant, "==")
+    return leaf.pointwise(averaging.outer, call("==", average, total), [], multiples)
+
+
+def _split_exponentials(scope: Scope, term: Expr) -> Expr:
+    """exp(f(X) + g(Y)) as a product, where X and Y may be independent."""
+    if term.op != "exp" or not scope.setting.statement.independent:
+        return term
+    groups: dict[frozenset[Expr], list[Expr]] = {}
+    for monomial, c in polynomial(term.args[0], is_random).items():
+        groups.setdefault(frozenset(filter(is_random, opaque_parts(monomial))), []).append(c * monomial)
+    if sum(map(bool, groups)) < 2:
+        return term
+    return mul(*[call("exp", add(*exponents)) for exponents in groups.values()])
+
+
+def _independent(scope: Scope, average: Expr) -> Fact:
+    if average.op != "mean" or not scope.setting.statement.independent:
+        raise Stuck("nothing is independent")
+    return first(partial(_factorised, scope, average, *sides) for sides in _splits(factors_of(average.args[0])))
+
+
+def _splits(factors: tuple[Expr, ...]) -> Iterator[tuple[Expr, Expr]]:
+    """Those factors that hold one random term, against the others."""
+    for part in filter(is_random, opaque_parts(*factors)):
+        ours = [factor for factor in factors if part in opaque_parts(factor)]
+        if len(ours) < len(factors):
+            others = mul(*[factor for factor in factors if factor not in ours])
+            yield from ((mul(*ours), others), (others, mul(*ours)))
+
+
+def _factorised(scope: Scope, average: Expr, left: Expr, right: Expr) -> Fact:
+    scope = scope.on_all_outcomes()
+    equation, is_finite = scope.parts(scope.apply(logic.Factorise(left, right)))
+    scope.shown[is_finite.claim] = is_finite
+    joint, value = equation.claim.args
+    if joint is average:
+        return equation
+    reordered = Averaging(scope, average).linear([(-ONE, average), (ONE, joint)], ZERO, "==")
+    return leaf.pointwise(scope, call("==", average, value), [], [*reordered, (ONE, equation)])
+
+
+def _of_sum(scope: Scope, average: Expr) -> Fact:
+    """The mean of a sum; and of the square of a sum, or of a product, of independent terms."""
+    scope, inside = scope.on_all_outcomes(), average.args[0]
+    total = inside.args[0] if inside.op == "ipow" and inside.value == 2 else inside
+    if average.op != "mean" or total.op not in ("sum", "prod") or total.args[2] is INFINITY:
+        raise Stuck("this is not the mean of a sum")
+    if inside.op == "sum":
+        equation, is_finite = scope.parts(scope.apply(logic.Exchange(total)))
+        scope.shown[is_finite.claim] = is_finite
+        return equation
+    if not scope.setting.statement.independent or (inside.op, total.op) == ("ipow", "prod"):
+        raise Stuck("the terms are not independent")
+    body, lo, _ = total.args
+
+    def identity(last: Expr) -> Expr:
+        def over(op: str, term: Expr) -> Expr:
+            return node(op, (term, lo, last))
+
+        if total.op == "prod":
+            return call("==", mean(over("prod", body)), over("prod", mean(body)))
+        variances = over("sum", mean(body**2)) - over("sum", mean(body) ** 2)
+        return call("==", mean(over("sum", body) ** 2), mean(over("sum", body)) ** 2 + variances)
+
+    return term_by_term(scope, identity, total, _identity_step)
+
+
+def _identity_step(scope: Scope, claim: Expr) -> Fact:
+    return first([partial(by_expansion, scope, claim), partial(scope.show, claim)])
+
+
+def term_by_term(scope: Scope, claim_at: Callable[[Expr], Expr], total: Expr, step: Tactic) -> Fact:
+    """A claim about the sums or products over `total`'s range, by induction on its last index from the empty range.
+
+    `step` gets the claim with the last term of each sum or product split off.
+    """
+    _, lo, hi = total.args
+    m = scope.proof.fresh("m")
+    invariant = claim_at(m)
+
+    def either(inner: Scope, claim: Expr) -> Fact:
+        is_step = m.value in claim.variables
+        ends = (lo, m + 1 if is_step else lo - 1)
+        ranges = [part for part in parts(claim) if part.op in ("sum", "prod") and part.args[1:] == ends]
+        rule = logic.Unfold if is_step else logic.Empty
+        return by_rewriting(inner, claim, [inner.apply(rule(part)) for part in ranges], step if is_step else Scope.show)
+
+    def premise(inner: Scope, claim: Expr) -> Fact:
+        return inner.routine(claim) if claim.op == "integer" else either(inner, claim)
+
+    general = scope.apply(logic.Induct(invariant, m, lo - 1, hi), tactic=premise)
+    return scope.apply(logic.Instance(general.claim, hi), general)
+
+
+def by_rewriting(scope: Scope, claim: Expr, equations: Sequence[Fact], tactic: Tactic) -> Fact:
+    """A comparison, from the one in which the left side of each equation is replaced by its right."""
+    if not equations:
+        return tactic(scope, claim)
+    pairs = tuple((fact.claim.args[0], fact.claim.args[1]) for fact in equations)
+    changed = scope.apply(logic.Congruence(gap_of(claim), pairs), *equations)
+    simpler = tactic(scope, call(claim.op, 0, changed.claim.args[1]))
+    return leaf.pointwise(scope, claim, [], [(ONE, simpler), (-ONE, changed)])
