@@ -49,6 +49,8 @@ def _short(number: Bracket, outer: str = "hi") -> str:
     """The closed form if it is short or is a formula in parameters, and otherwise six digits on the safe side."""
     if number.exact and (len(number.exact) <= 16 or not math.isclose(float(number.lo), float(number.hi))):
         return number.exact
+    if getattr(number, outer) == "inf":
+        return "each member's own"
     rounding = ROUND_CEILING if outer == "hi" else ROUND_FLOOR
     return f"{Context(prec=6, rounding=rounding).create_decimal(getattr(number, outer)):g}"
 
@@ -75,14 +77,22 @@ def _failure(verdict: Verdict) -> Answer | None:
     return None if verdict.status == "proved" else (False if verdict.status == "inapplicable" else None, reason)
 
 
+def _side(a: Any, side: str, relation: str, outer: str) -> Answer:
+    if failure := _failure(a.distortion[side]):
+        return failure
+    constant = getattr(a.constants, f"divergence_{side}")
+    if a.parameters and not constant.exact and getattr(constant, outer) in ("0", "inf"):
+        return True, a.distortion[side].reading + _within(a)
+    return True, f"D(y,p) {relation} {_factor(constant, outer)}(y − p)²{_within(a)}"
+
+
 def _lower(a: Any) -> Answer:
-    bound = f"D(y,p) ≥ {_factor(a.constants.divergence_lower, 'lo')}(y − p)²{_within(a)}"
-    return _failure(a.distortion["lower"]) or (True, bound)
+    return _side(a, "lower", "≥", "lo")
 
 
 def _upper(a: Any) -> Answer:
-    bound = f"D(y,p) ≤ {_factor(a.constants.divergence_upper)}(y − p)²{_within(a)}"
-    return _failure(a.distortion["upper"]) or (True, bound + _proviso(a))
+    applies, text = _side(a, "upper", "≤", "hi")
+    return applies, text + _proviso(a)
 
 
 def _both_sides(a: Any) -> Answer | None:
@@ -92,20 +102,20 @@ def _both_sides(a: Any) -> Answer | None:
 def _theorem_2_1(a: Any) -> Answer:
     if a.alpha.hi == "0":
         return False, "the activation is not bi-Lipschitz: its smallest slope is 0" + "; try --on" * (not a.on)
+    if failure := _both_sides(a):
+        return failure
+    if not _is_finite(a.constants.ratio):
+        return None, "the smallest slope was not shown to be positive" + " for every member" * bool(a.parameters)
     bound = f"err₂ ≤ {_factor(a.constants.ratio)}opt + 2βε with β = {_short(a.lipschitz)}"
-    return _both_sides(a) or (
-        True,
-        bound + f", if every w·x is in {a.on}{_within(a).replace(', for', ' and for')}" * bool(a.on),
-    )
+    scores = f", if every w·x is in {a.on}{_within(a).replace(', for', ' and for')}{_proviso(a)}"
+    return True, bound + scores * bool(a.on)
 
 
 def _theorem_b_1(a: Any) -> Answer:
+    if failure := _both_sides(a) or (None if a.on else _unmet(a, "range", "onto (0,1)")):
+        return failure
     slopes = f"β = {_short(a.lipschitz)} and 1/α = {_short(a.constants.link_lipschitz)}"
-    failure = _both_sides(a) or (None if a.on else _unmet(a, "range", "onto (0,1)"))
-    return failure or (
-        True,
-        f"err₂ ≤ (β/α)·min over H of err₂ + 2βε, with the link's {slopes}{_within(a)}{_proviso(a)}",
-    )
+    return True, f"err₂ ≤ (β/α)·min over H of err₂ + 2βε, with the link's {slopes}{_within(a)}{_proviso(a)}"
 
 
 def _theorem_3_1(a: Any) -> Answer:

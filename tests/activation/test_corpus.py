@@ -18,6 +18,7 @@ def exact(decimal):
 def test_verdicts(row, read):
     a = read(row["formula"])
     assert (a.continuous, a.monotone, a.admissible) == (row["continuous"], row["monotone"], row["admissible"])
+    assert a.conditions["monotone"].basis == a.conditions["lipschitz"].basis == "kernel"
     if not row["monotone"]:
         t1, t2 = (Fraction(a.conditions["monotone"].witness[name]) for name in ("t1", "t2"))
         formula = parse_expression(row["formula"])

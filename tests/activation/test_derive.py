@@ -3,17 +3,14 @@
 import pytest
 
 from verify.activation.closed import derive
+from verify.activation.closed.forms import problem_of
 from verify.activation.closed.symbols import R, T
-from verify.activation.forms import Member, Problem
 
 
 @pytest.fixture
 def found(read):
     def forms(formula):
-        a = read(formula)
-        pieces = a._pair.pieces
-        levels = [(piece.first, piece.last) for piece in pieces]
-        return set(derive.derive(Problem(a._formula, pieces, levels, [Member({}, a._pair)], True), False).found)
+        return set(derive.derive(problem_of(read(formula)._graph, derive.proved_primitive, True, True), False).found)
 
     return forms
 

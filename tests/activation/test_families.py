@@ -37,7 +37,7 @@ def test_a_refutation_names_its_member():
 def test_a_closed_end_that_changes_the_range_gets_no_formula():
     family = Activation.family("leaky_relu(t, a)", "a in [0,1]")
     assert (family.constants.range[0].exact, family.conjugate) == (None, None)
-    assert family.distortion["upper"].status == "inapplicable"
+    assert "k = a, or 1 at a = 0" in family.distortion["upper"].summary
 
 
 def test_pieces_that_swap_places_give_no_constant():

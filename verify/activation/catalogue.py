@@ -1,4 +1,4 @@
-"""The usual activations. Each is a row of `verify.formula.primitives`, so it can take parameters in any formula."""
+"""The usual activations. Each is a function of the language, so it can take parameters in any formula."""
 
 CATALOGUE = (
     "identity",
@@ -29,7 +29,7 @@ CATALOGUE = (
     "hardswish",
 )
 
-NAMED_LINKS = {
+_NAMED_LINKS = {
     "logit": "sigmoid",
     "probit": "normal_cdf",
     "cloglog": "cloglog",
@@ -37,3 +37,10 @@ NAMED_LINKS = {
     "loglog": "exp(-exp(-t))",
 }
 """The links that statisticians know by name, with their activations."""
+_USUAL_LETTERS = ("", "r", "p", "mu", "y", "x", "t")
+
+
+def named_link(link: object) -> str | None:
+    """The activation, if the link is one of those names, alone or as in `logit(p)`."""
+    name, _, argument = str(link).lower().replace(" ", "").removesuffix(")").partition("(")
+    return _NAMED_LINKS.get(name) if isinstance(link, str) and argument in _USUAL_LETTERS else None

@@ -9,9 +9,8 @@ from decimal import Decimal
 from fractions import Fraction
 
 from verify import timebox
-from verify.activation.brackets import UNKNOWN
 from verify.activation.pair import Pair
-from verify.activation.reals import ORIGIN, Real
+from verify.analysis.reals import ORIGIN, Real
 from verify.errors import InputError
 from verify.evidence import Bracket
 from verify.kernel.definitions import expand
@@ -21,6 +20,7 @@ from verify.syntax.parse import parse_expression
 
 Number = int | float | Fraction | Decimal | str
 SECONDS = 120.0
+UNKNOWN = Bracket("-inf", "inf")
 
 
 def exactly(number: object) -> Real:

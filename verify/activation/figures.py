@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from verify.activation.answers import Pointwise
+from verify.activation.activation import Activation
 from verify.approximate import Array
 from verify.evidence import Plot, Series
 
@@ -17,7 +17,7 @@ def _plot(title: str, x_label: str, y_label: str, x: Array, y: Array) -> Plot:
     return Plot(title=title, x_label=x_label, y_label=y_label, series=(Series(y_label, xs, ys),))
 
 
-def figures(activation: Pointwise) -> tuple[Plot, ...]:
+def figures(activation: Activation) -> tuple[Plot, ...]:
     """Over scores that show where it climbs from 0.05 to 0.95, as far as it does, with a margin on each side."""
     floats, lo, hi = activation.numpy, -4.0, 4.0
     if activation.monotone and len(climb := [t for t in floats.link([0.05, 0.5, 0.95]) if abs(t) < 1e6]) > 1:

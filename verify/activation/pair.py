@@ -13,9 +13,10 @@ from functools import cached_property
 
 from flint import arb, ctx
 
-from verify.activation.pieces import Piece, value_at
-from verify.activation.quadrature import integral
-from verify.activation.reals import (
+from verify.activation.tails import Tail
+from verify.analysis.pieces import Piece, value_at
+from verify.analysis.quadrature import integral
+from verify.analysis.reals import (
     BITS,
     ORIGIN,
     PRECISIONS,
@@ -29,8 +30,7 @@ from verify.activation.reals import (
     infinite_bracket,
     on_balls,
 )
-from verify.activation.tails import Tail
-from verify.activation.zeros import preimages, rational_integral
+from verify.analysis.zeros import candidate_zeros, preimages, rational_integral
 from verify.evidence import Bracket
 from verify.kernel.arithmetic.interval import Interval
 from verify.kernel.arithmetic.rigorous import precision
@@ -38,6 +38,7 @@ from verify.kernel.goals import Unknown
 from verify.kernel.points import NotDefined, sign_at
 from verify.kernel.terms import Expr
 
+Primitive = Callable[[Piece], Function | None]
 _FAR = 64
 _STEPS = 1200
 
@@ -45,13 +46,13 @@ _STEPS = 1200
 class Pair:
     """The pair of a non-decreasing activation. Its value, potential and loss need no monotonicity."""
 
-    def __init__(self, formula: Expr, pieces: tuple[Piece, ...], primitive: Callable[[Piece], Function | None]) -> None:
+    def __init__(self, formula: Expr, pieces: tuple[Piece, ...], primitive: Primitive) -> None:
         """`primitive` gives a proved antiderivative of a piece, where there is one. It is asked only at need."""
         self.formula, self.pieces, self.primitive = formula, pieces, primitive
         self._tails: dict[int, Tail] = {}
 
     def value(self, t: Real) -> Real:
-        return value_at(self.formula, t)
+        return value_at(self.formula, t, self.pieces[0].scope)
 
     @cached_property
     def at_origin(self) -> Real:
@@ -98,10 +99,10 @@ class Pair:
             outer, inner = (None if x is None else side * x.compare(r) for x in map(piece.level, (side, -side)))
             if outer is not None and outer <= 0:
                 return piece.end(side)
-            if inner == 0:
-                return piece.end(-side)
-            if inner is None or inner < 0:
-                return self.solve(piece, r)
+            if inner is None or inner <= 0:
+                if not piece.is_never_flat:
+                    raise Unknown("the activation may be flat at this level")
+                return piece.end(-side) if inner == 0 else self.solve(piece, r)
         return self.outermost(-side).end(-side)
 
     def link(self, r: Real) -> Real:
@@ -186,11 +187,14 @@ def not_negative(body: arb, rest: Interval | None = None) -> Bracket:
 def _solved(piece: Piece, r: Real) -> Real:
     if r.exact is None:
         raise Unknown("the level has no closed form")
-    if piece.smooth:
-        with suppress(Unknown, NotDefined):
-            (found,) = [x for x in preimages(piece.core, r.exact) if x.compare(piece.lo) > 0 > x.compare(piece.hi)]
-            return found
     guard, ends = piece.core - r.exact, {}
+    with suppress(Unknown, NotDefined):
+        for at in candidate_zeros(guard, piece.scope) if piece.scope else preimages(piece.core, r.exact):
+            is_inside = at.compare(piece.lo) > 0 > at.compare(piece.hi)
+            if is_inside and not at.put_into(guard, piece.scope).compare(0):
+                return at
+    if piece.scope:
+        raise Unknown("the score was not found as a formula")
     x = Fraction(0) if piece.lo.compare(0) < 0 < piece.hi.compare(0) else between(piece.lo, piece.hi)
     for _ in range(_STEPS):
         if (side := sign_at(guard, {"t": x})) == 0:

@@ -1,109 +1,117 @@
-"""The largest and the smallest slope of each piece, and claims about a piece's slope."""
+"""The smallest and the largest slope, and the largest second derivative, on each face of a graph."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from contextlib import suppress
-from fractions import Fraction
-from functools import cmp_to_key
+from itertools import pairwise
 from typing import NamedTuple
 
-from verify.activation import brackets
-from verify.activation.pieces import Piece, guard_of
-from verify.activation.proving import STEPS, attempt
-from verify.activation.reals import PRECISIONS, Real, beside, between, infinite_bracket, on_balls, proof_range
-from verify.activation.shape import Shape
-from verify.errors import InputError
-from verify.evidence import Bracket, Certificate, Verdict
-from verify.kernel.arithmetic.interval import ball
-from verify.kernel.arithmetic.rigorous import precision
-from verify.kernel.functions import KINKS
+from msgspec.structs import replace
+
+from verify.activation.graph import Graph
+from verify.analysis.estimates import INFINITE, NOT_NEGATIVE, Estimate
+from verify.analysis.extremes import InnerEnd, Term, supremum
+from verify.analysis.pieces import Piece
+from verify.analysis.proving import joined
+from verify.analysis.reals import ORIGIN, Real
+from verify.analysis.shape import Extent, Shape, shape_of
+from verify.evidence import Verdict
+from verify.kernel.calculus import derivative
 from verify.kernel.goals import Unknown
-from verify.kernel.ranges import Range
-from verify.kernel.terms import COMPARISONS, Expr, call, walk
-from verify.prover.extrema.extremum import extremum
+from verify.kernel.points import NotDefined
 
-_SAMPLES = [0.0, *[way * 1.5**k for k in range(-6, 12) for way in (-1, 1)]]
+_WINDOW = Extent(Real.of(-8), Real.of(8))
 
 
-class Bound(NamedTuple):
-    value: Bracket
-    certificates: tuple[Certificate, ...] = ()
-    """Of its outer end."""
+class Measure(NamedTuple):
+    """A constant on each face, with the proof of its outer end."""
+
+    estimates: Sequence[Estimate]
+    proof: Verdict | None = None
 
 
-class Slopes(NamedTuple):
-    """The bounds of all difference quotients, and the least slope of the pieces that rise."""
-
-    smallest: Bound
-    largest: Bound
-    smallest_rising: Bound
+def with_bound(verdict: Verdict, bound: Real, summary: str) -> Verdict:
+    return replace(verdict, summary=summary, values={"bound": bound.bracket()})
 
 
-def slopes_of(shape: Shape) -> Slopes:
-    lows, highs = ([_extreme(piece, side) for piece in shape.pieces] for side in (-1, 1))
-    rising = [low for low, piece in zip(lows, shape.pieces, strict=True) if not piece.is_flat]
-    steps = shape.steps
-    return Slopes(_overall(lows, -1, steps), _overall(highs, 1, steps), _overall(rising or lows, -1, steps))
+def extreme_slope(graph: Graph, side: int) -> Measure:
+    """Of the graph's own formula. One theorem bounds the chords of all members, and each face has its inner end."""
 
+    def prove(bound: Real) -> Verdict:
+        return graph.chords(side, (bound if side > 0 else -bound).expr)
 
-def _overall(bounds: list[Bound], side: int, steps: set[int | None]) -> Bound:
-    if side in steps:
-        return Bound(infinite_bracket(side))
-    value = (brackets.largest if side > 0 else brackets.smallest)([bound.value for bound in bounds])
-    if None in steps:
-        return Bound(Bracket(value.lo, "inf") if side > 0 else Bracket("-inf", value.hi))
-    return Bound(value, tuple(certificate for bound in bounds for certificate in bound.certificates))
+    def slopes(shape: Shape) -> list[Term]:
+        return [(piece, side * piece.slope) for piece in shape.pieces]
 
-
-def _extreme(piece: Piece, side: int) -> Bound:
-    scores, loose_ends = proof_range(piece.lo, piece.hi)
-    if not piece.slope.variables:
-        slope = Real.of(piece.slope)
-        return Bound(slope.bracket(), attempt(piece.slope, "==", slope.expr).certificates)
-    if found_at_an_end := _at_an_end(piece, side):
-        return found_at_an_end
-    try:
-        found = extremum(
-            piece.slope, "sup" if side > 0 else "inf", {"t": scores}, _off_the_kinks(piece), steps=3 * STEPS
+    inside, proof = (INFINITE, None) if side in graph.shape.steps else supremum(slopes(graph.shape), prove)
+    estimates = [inside]
+    for fixed, shape in graph.faces[1:]:
+        inner, outer = InnerEnd(slopes(shape)), inside.hi.where(fixed, shape.scope)
+        if inner.value != outer:
+            inner.explore()
+        estimates.append(INFINITE if side in shape.steps else _between(inner.value, outer))
+    if proof is not None:
+        bound, subject = inside.hi if side > 0 else -inside.hi, "its link" if graph.is_link else "it"
+        proof = with_bound(
+            proof, bound, f"No chord of {subject} has a slope {'above' if side > 0 else 'below'} {bound}."
         )
-    except InputError:
-        return Bound(brackets.UNKNOWN)
-    with precision(PRECISIONS[0]):
-        slivers = [beside(piece.slope, end).bracket() for end in loose_ends]
-    return Bound((brackets.largest if side > 0 else brackets.smallest)([found.value, *slivers]), found.certificates)
+    return Measure(estimates if side > 0 else [-estimate for estimate in estimates], proof)
 
 
-def _at_an_end(piece: Piece, side: int) -> Bound | None:
-    """Most extremes are a limit at an end of the piece. One that no sample exceeds needs a proof but no search."""
-    limits = [piece.limit(piece.slope, way) for way in (-1, 1)] if piece.smooth else []
+def _between(inner: Real, outer: Real) -> Estimate:
     with suppress(Unknown):
-        known = [x for x in limits if x and not x.root]
-        best = (max if side > 0 else min)(known, key=cmp_to_key(Real.compare)) if known else None
-        if best is None or best.infinite:
-            return Bound(best.bracket()) if best and best.infinite == side else None
-        with precision(PRECISIONS[0]):
-            slope, level = on_balls(piece.slope), best.ball()
-            samples = [x for x in _SAMPLES if piece.lo.ball() < x < piece.hi.ball()] + [between(piece.lo, piece.hi)]
-            if any(side * (slope(ball(Fraction(x))) - level) > 0 for x in samples):
-                return None
-        if (verdict := slope_claim(piece, side, best.expr)).status == "proved":
-            return Bound(best.bracket(), verdict.certificates)
+        if not inner.compare(outer):
+            return Estimate.of(outer)
+    return Estimate(inner, outer)
+
+
+def on_pieces(terms: Sequence[Term]) -> tuple[Estimate, Verdict | None]:
+    """A supremum that is proved piece by piece."""
+    return supremum(terms, lambda bound: joined("", (piece.holds(bound.expr - formula) for piece, formula in terms)))
+
+
+def smoothness(graph: Graph) -> Measure:
+    """sup |a″|. For a link, the pieces on which the activation is constant are left to the caller."""
+    found = [_smoothness(shape, graph.is_link) for _, shape in graph.faces]
+    estimates, proofs = [estimate for estimate, _ in found], [proof for _, proof in found if proof is not None]
+    summary = "The slope is continuous, and the second derivative is within the bound on each piece."
+    return Measure(estimates, joined(summary, proofs) if len(proofs) == len(found) else None)
+
+
+def _smoothness(shape: Shape, is_link: bool) -> tuple[Estimate, Verdict | None]:
+    if is_link and any(piece.is_flat for piece in shape.pieces):
+        return INFINITE, None
+    if is_link and shape.steps:
+        return NOT_NEGATIVE, None
+    kinks = _kinks(shape)
+    if shape.steps - {None} or True in kinks:
+        return INFINITE, None
+    if shape.steps or None in kinks or not all(piece.smooth for piece in shape.pieces):
+        return INFINITE if _has_a_kink_near_zero(shape) else NOT_NEGATIVE, None
+    terms = []
+    for piece in shape.pieces:
+        bend = derivative(piece.slope, "t")
+        terms += [(piece, way * (bend / piece.slope**3 if is_link else bend)) for way in (1, -1)]
+    estimate, proof = on_pieces(terms)
+    return Estimate(ORIGIN, estimate.hi) if estimate.lo.infinite < 0 else estimate, proof
+
+
+def _kinks(shape: Shape) -> list[bool | None]:
+    """For each break, whether the slope changes there or is infinite."""
+    return [_is_kink(before, after) for before, after in pairwise(shape.pieces)]
+
+
+def _is_kink(before: Piece, after: Piece) -> bool | None:
+    left, right = before.limit(before.slope, 1), after.limit(after.slope, -1)
+    with suppress(Unknown, NotDefined):
+        return None if left is None or right is None else bool(left.infinite or left.compare(right))
     return None
 
 
-def _off_the_kinks(piece: Piece) -> list[Expr]:
-    """At a kink that is not a break, the formula for the slope means nothing."""
-    switches = [part for part in walk(piece.core) if part.op in (*KINKS, *COMPARISONS)]
-    return [call("not", call("==", guard_of(switch), 0)) for switch in switches]
-
-
-def slope_claim(piece: Piece, side: int, bound: Expr, parameters: Mapping[str, Range] = {}) -> Verdict:
-    """The verdict on slope ≤ bound (side +1) or slope ≥ bound (−1), over the whole piece."""
-    scores, loose_ends = proof_range(piece.lo, piece.hi)
-    verdict = attempt(piece.slope, "<=" if side > 0 else ">=", bound, {**parameters, "t": scores})
-    for end in loose_ends if verdict.status == "proved" else ():
-        if not beside(side * (bound - piece.slope), end).lo >= 0:
-            goal = f"the slope beside t = {end}"
-            return Verdict(status="undecided", summary=f"A bound on {goal} is too tight to tell.", open_goals=(goal,))
-    return verdict
+def _has_a_kink_near_zero(shape: Shape) -> bool:
+    """Kinks without end cannot be listed, but one of them is enough."""
+    if shape.scope or not shape.is_defined:
+        return False
+    window = Piece(_WINDOW.lo, _WINDOW.hi, shape.formula).within(shape.pieces[0].lo, shape.pieces[-1].hi)
+    return window is not None and True in _kinks(shape_of(shape.formula, Extent(window.lo, window.hi)))

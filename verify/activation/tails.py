@@ -9,9 +9,9 @@ from functools import cached_property
 
 from flint import arb
 
-from verify.activation.pieces import Piece
-from verify.activation.proving import attempt
-from verify.activation.reals import BITS, PRECISIONS, Real, T, accurately, between, on_balls
+from verify.analysis.pieces import Piece
+from verify.analysis.proving import attempt
+from verify.analysis.reals import BITS, PRECISIONS, Real, T, accurately, between, on_balls
 from verify.kernel.arithmetic.interval import INFINITY, Interval, ball
 from verify.kernel.arithmetic.rigorous import precision
 from verify.kernel.goals import Unknown

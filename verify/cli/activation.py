@@ -14,7 +14,7 @@ from verify.report import activation as reports
 from verify.results import versions
 
 if TYPE_CHECKING:
-    from verify.activation.answers import Answers, Pointwise
+    from verify.activation import Activation
 
 
 def activation(
@@ -26,19 +26,21 @@ def activation(
     ] = None,
     at: Annotated[list[str] | None, typer.Option(metavar="Y,P", help="Certified f(Y), f'(P) and D(Y,P).")] = None,
     latex: Annotated[bool, typer.Option("--latex", help="Print the closed forms as LaTeX, and nothing else.")] = False,
+    constants: Annotated[bool, typer.Option("--constants", help="Only the constants, of any function.")] = False,
     catalogue: Annotated[bool, typer.Option("--catalogue", help="Tabulate the activations that have names.")] = False,
     out: Out = None,
     as_json: AsJson = False,
 ) -> Exit:
     """Derive an activation's Fenchel pair and constants, and say which theorems apply.
 
-    The exit status is 0 if it is admissible, 1 if it is not, and 3 if that stays open.
+    The exit status is 0 if it is admissible, 1 if it is not, and 3 if that stays open. With --constants, it is 0
+    if they are settled, and 3 if not.
     """
     from verify.activation import Activation
-    from verify.activation.answers import Pointwise
+    from verify.activation.activation import function_of
 
     if catalogue:
-        if any(given is not None for given in (formula, link, on)) or param or at or latex:
+        if any(given is not None for given in (formula, link, on)) or param or at or latex or constants:
             raise InputError("--catalogue goes only with --json and --out")
         entries = tuple(_entry(name, Activation(name)) for name in Activation.catalogue)
         table = reports.CatalogueReport(activations=entries, versions=versions())
@@ -50,14 +52,21 @@ def activation(
         raise InputError("--at needs one activation: give each parameter a value instead of a range")
     if latex and as_json:
         raise InputError("give --latex or --json, not both: the JSON has the LaTeX under `formulas`")
+    if constants and (at or latex):
+        raise InputError("--constants gives no values or closed forms, so it cannot go with --at or --latex")
     pairs = [_pair(text) for text in at or ()]
-    found: Answers
-    if param:
+    if constants and link is None:
+        found = function_of(formula, param or (), on)
+    elif param:
         found = Activation.family(formula if link is None else link, param, on, link=link is not None)
     else:
         found = Activation(formula, on) if link is None else Activation.from_link(link, on)
+    if constants:
+        numbers = reports.ConstantsReport(**_constants(found), conditions={"monotone": found.monotonicity})
+        deliver(numbers, reports.constants_view, as_json=as_json, out=out, brief=reports.constants_brief)
+        return Exit.OK if numbers.settled else Exit.UNDECIDED
     report = _report(found)
-    if isinstance(found, Pointwise):
+    if not param:
         report = structs.replace(report, points=tuple(_point(found, *pair) for pair in pairs))
         if out is not None:
             from verify.activation.figures import figures
@@ -77,7 +86,7 @@ def _pair(text: str) -> tuple[str, str]:
     return parts[0], parts[1]
 
 
-def _point(found: Pointwise, y: str, p: str) -> reports.Point:
+def _point(found: Activation, y: str, p: str) -> reports.Point:
     if not found.monotone:
         return reports.Point(y=y, p=p)
     values, (lo, hi) = found.enclose, found.enclose.link_interval(p)
@@ -91,23 +100,25 @@ def _point(found: Pointwise, y: str, p: str) -> reports.Point:
     )
 
 
-def _applications(found: Answers) -> tuple[reports.Application, ...]:
+def _applications(found: Activation) -> tuple[reports.Application, ...]:
     return tuple(reports.Application(*row) for row in import_module("proofs_checks.activations").applications(found))
 
 
-def _report(found: Answers) -> reports.ActivationReport:
-    fall, forms = found.conditions["monotone"].witness, found.forms.found
+def _constants(found: Activation) -> dict[str, Any]:
+    subject = {"reading": found.reading, "parameters": found.parameters, "on": found.on, "monotone": found.monotone}
+    return subject | structs.asdict(found.constants) | {"bounds": dict(found.bounds), "versions": versions()}
+
+
+def _report(found: Activation) -> reports.ActivationReport:
+    fall, forms = found.monotonicity.witness, found.forms.found
+    scores = [score for name, score in (fall or {}).items() if name not in found.parameters]
     texts: dict[str, Any] = {name: form.text for name, form in forms.items()}
     return reports.ActivationReport(
-        reading=found.reading,
-        parameters=found.parameters,
-        on=found.on,
+        **_constants(found),
         continuous=found.continuous,
-        monotone=found.monotone,
         admissible=found.admissible,
-        witness=(fall["t1"], fall["t2"]) if fall else None,
+        witness=(scores[0], scores[1]) if scores else None,
         rescaled=found.rescaled,
-        **structs.asdict(found.constants),
         **texts,
         formulas={name: reports.Formula(form.latex, form.cases) for name, form in forms.items()},
         formulas_checked=found.forms.checked,
@@ -116,11 +127,10 @@ def _report(found: Answers) -> reports.ActivationReport:
         conditions=dict(found.conditions),
         distortion=dict(found.distortion),
         plots=(),
-        versions=versions(),
     )
 
 
-def _entry(name: str, found: Answers) -> reports.CatalogueEntry:
+def _entry(name: str, found: Activation) -> reports.CatalogueEntry:
     return reports.CatalogueEntry(
         name=name,
         formula=found.forms.activation and found.forms.activation.text,

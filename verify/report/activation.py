@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 
 from msgspec import Struct
@@ -56,21 +57,19 @@ class Application(Struct, frozen=True):
     text: str
 
 
-class ActivationReport(Struct, frozen=True, kw_only=True):
+class ConstantsReport(Struct, frozen=True, kw_only=True):
     """Null is "not known". For a family, a bracket's `exact` is a formula, and its ends hold every member's value."""
 
     schema: int = SCHEMA
-    command: str = "activation"
+    command: str = "activation --constants"
     reading: str
     parameters: dict[str, str]
     on: str | None
-    continuous: bool | None
     monotone: bool | None
-    admissible: bool | None
-    witness: tuple[str, str] | None
-    rescaled: str | None
     lipschitz: Bracket
+    largest_slope: Bracket | None = None
     alpha: Bracket
+    smoothness: Bracket | None = None
     ratio: Bracket | None
     link_alpha: Bracket | None
     link_lipschitz: Bracket | None
@@ -78,6 +77,24 @@ class ActivationReport(Struct, frozen=True, kw_only=True):
     link_bound: Bracket | None
     divergence_lower: Bracket | None
     divergence_upper: Bracket | None
+    conditions: dict[str, Verdict]
+    bounds: dict[str, Verdict] = {}
+    """For a constant, the proof of its outer end, which `values` holds as "bound"."""
+    versions: dict[str, str]
+
+    @property
+    def settled(self) -> bool:
+        """Whether each constant of the function itself is a formula, or is known to 12 digits."""
+        numbers = (self.lipschitz, self.largest_slope, self.alpha, self.smoothness)
+        return all(x and (x.exact or math.isclose(float(x.lo), float(x.hi), rel_tol=1e-12)) for x in numbers)
+
+
+class ActivationReport(ConstantsReport, frozen=True, kw_only=True):
+    command: str = "activation"
+    continuous: bool | None
+    admissible: bool | None
+    witness: tuple[str, str] | None
+    rescaled: str | None
     activation: str | None = None
     potential: str | None = None
     loss: str | None = None
@@ -88,10 +105,8 @@ class ActivationReport(Struct, frozen=True, kw_only=True):
     formulas_checked: Verdict | None
     points: tuple[Point, ...]
     applies: tuple[Application, ...]
-    conditions: dict[str, Verdict]
     distortion: dict[str, Verdict]
     plots: tuple[Plot, ...]
-    versions: dict[str, str]
 
 
 class CatalogueEntry(Struct, frozen=True, kw_only=True):
@@ -129,8 +144,10 @@ _HEADS = {
     "bregman": "D(y,p)",
 }
 _CONSTANTS = {
-    "lipschitz": "β, the largest slope",
+    "lipschitz": "Lipschitz constant, sup |a′|",
+    "largest_slope": "β, the largest slope",
     "alpha": "α, the smallest slope",
+    "smoothness": "Smoothness, sup |a″|",
     "ratio": "β/α",
     "link_alpha": "The link's smallest slope",
     "link_lipschitz": "The link's largest slope",
@@ -150,10 +167,27 @@ def view(report: ActivationReport) -> Page:
     if report.formulas:
         pasted = [Listing(formula.latex, _HEADS[name]) for name, formula in report.formulas.items()]
         blocks.append(Details("LaTeX", pasted))
+    distortion = {_SIDES[name]: verdict for name, verdict in report.distortion.items()}
+    return Page("Activation", [*blocks, *_evidence(report, distortion)], footer(report.versions))
+
+
+def constants_view(report: ConstantsReport) -> Page:
+    return Page("Constants", [*constants_brief(report).blocks, *_evidence(report, {})], footer(report.versions))
+
+
+def constants_brief(report: ConstantsReport) -> Page:
+    headline = "The constants are certified." if report.settled else "Some constants are known only in part."
+    return Page(
+        "Constants",
+        [Banner(headline, [_read_as(report)], "good" if report.settled else "warning"), *_constants(report)],
+    )
+
+
+def _evidence(report: ConstantsReport, more: dict[str, Verdict]) -> Iterator[Block]:
     evidence = {CONDITIONS[name]: verdict for name, verdict in report.conditions.items()}
-    evidence |= {_SIDES[name]: verdict for name, verdict in report.distortion.items()}
-    cards = [verdict_card(title[0].upper() + title[1:], verdict) for title, verdict in evidence.items()]
-    return Page("Activation", [*blocks, Heading("Evidence"), *cards], footer(report.versions))
+    yield Heading("Evidence")
+    for title, verdict in (evidence | {_CONSTANTS[name]: each for name, each in report.bounds.items()} | more).items():
+        yield verdict_card(title[0].upper() + title[1:] if title.isascii() else title, verdict)
 
 
 def brief(report: ActivationReport) -> Page:
@@ -174,21 +208,35 @@ def _summary(report: ActivationReport) -> Iterator[Block]:
         None: ("Neither shown to be admissible nor refuted.", "warning"),
     }
     headline, tone = outcomes[report.admissible]
-    ranges = ", ".join(f"{name} in {found}" for name, found in report.parameters.items())
-    lines: list[Inline] = [("Read as ", Code(report.reading), f", for {ranges}" * bool(ranges))]
+    lines = [_read_as(report)]
     if report.rescaled:
         lines.append(("A rescaling mends it: ", Code(report.rescaled), " is admissible."))
     yield Banner(headline, lines, tone)
     yield Facts([(CONDITIONS[name], (Badge(v.status), "  ", v.summary)) for name, v in report.conditions.items()])
+    yield from _constants(report)
+    if not _has_no_link(report):
+        yield Facts([(_SIDES[name], (Badge(v.status), "  ", v.summary)) for name, v in report.distortion.items()])
+
+
+def _has_no_link(report: ActivationReport) -> bool:
+    """Then every result fails for that one reason."""
+    return False in (report.continuous, report.monotone)
+
+
+def _read_as(report: ConstantsReport) -> Inline:
+    ranges = ", ".join(f"{name} in {found}" for name, found in report.parameters.items())
+    return "Read as ", Code(report.reading), f", for {ranges}" * bool(ranges)
+
+
+def _constants(report: ConstantsReport) -> Iterator[Block]:
     yield Heading(f"Constants, for t in {report.on}" if report.on else "Constants")
     yield Facts([(label, _number(x, report)) for name, label in _CONSTANTS.items() if (x := getattr(report, name))])
-    yield Facts([(_SIDES[name], (Badge(v.status), "  ", v.summary)) for name, v in report.distortion.items()])
 
 
-def _number(number: Bracket | tuple[Bracket, Bracket], report: ActivationReport) -> Inline:
+def _number(number: Bracket | tuple[Bracket, Bracket], report: ConstantsReport) -> Inline:
     if isinstance(number, tuple):
         return _number(number[0], report), " and ", _number(number[1], report)
-    if (number.lo, number.hi, number.exact) == ("-inf", "inf", None):
+    if (number.lo, number.hi, number.exact) in (("-inf", "inf", None), ("0", "inf", None)) and not report.parameters:
         return None
     is_formula = bool(report.parameters and number.exact) and number.lo[:12] != number.hi[:12]
     return Code(number.exact or "") if is_formula else number
@@ -223,7 +271,10 @@ def _rest(report: ActivationReport) -> Iterator[Block]:
             rows.append(("", ("the point nearest 0 of the flat piece from ", lo, " to ", hi)))
         yield Facts([*rows, (f"D({point.y}, {point.p})", point.bregman)])
     yield Heading("What applies")
-    yield Facts([(each.place, (f"{_APPLIES[each.applies]}: ", each.text)) for each in report.applies])
+    if _has_no_link(report) and report.applies:
+        yield Text(f"None of the paper's results: {report.applies[0].text}.")
+    else:
+        yield Facts([(each.place, (f"{_APPLIES[each.applies]}: ", each.text)) for each in report.applies])
 
 
 def catalogue_view(report: CatalogueReport) -> Page:
@@ -240,9 +291,9 @@ def catalogue_view(report: CatalogueReport) -> Page:
         results = ", ".join(id.partition("-")[2].capitalize() for id in entry.applies)
         return [Code(entry.name), verdict, *numbers, ends, results or "–"]
 
-    header = ["Activation", "Admissible", "β", "α", "Link's largest slope", "R", "Range", "Results that apply"]
+    header = ["Activation", "Admissible", "L", "α", "Link's largest slope", "R", "Range", "Results that apply"]
     blocks: list[Block] = [
-        Text(Prose("Every number is certified. $β$ and $α$ bound the slope, and $R$ bounds the link over $[0,1]$.")),
+        Text(Prose("All are certified: $L$ is $\\sup |a'|$, $α$ the least slope, and $R$ the link's size on $[0,1]$.")),
         Table(header, [row(entry) for entry in report.activations]),
         Heading("Formulas"),
         Facts([(entry.name, Code(entry.formula or "")) for entry in report.activations]),

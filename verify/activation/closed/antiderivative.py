@@ -9,7 +9,7 @@ from sympy import I, Rational, atan, erf, exp, log, pi, sqrt
 from sympy.integrals.rationaltools import ratint
 
 from verify.activation.closed.balls import Term
-from verify.activation.closed.kernels import X, affine, cancelled, factored, in_exponential
+from verify.activation.closed.substitutions import X, affine, cancelled, factored, in_exponential
 from verify.activation.closed.symbols import ArctangentIntegral, Dilogarithm
 
 _TABLE: dict[Term, Callable[[Term], Term]] = {

@@ -10,8 +10,8 @@ import sympy
 from flint import arb
 
 from verify.activation.closed.balls import Term, Values, ball_of
+from verify.activation.closed.forms import ClosedForm
 from verify.activation.closed.symbols import Dilogarithm
-from verify.activation.forms import ClosedForm
 from verify.syntax.typeset import LATEX_RELATIONS
 
 Printer = Callable[[Term], str]

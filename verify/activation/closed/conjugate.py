@@ -14,7 +14,7 @@ from verify.activation.closed.cases import Row, Rows, Where
 from verify.activation.closed.identities import Judge
 from verify.activation.closed.symbols import ArctangentIntegral, Dilogarithm, P, R, T, Y
 from verify.activation.closed.tidy import shorter
-from verify.activation.reals import inner_box
+from verify.analysis.reals import inner_box
 from verify.errors import InputError
 from verify.kernel.definitions import expand
 from verify.kernel.limits import limit

@@ -14,17 +14,17 @@ from verify.activation.closed.antiderivative import NoRule, antiderivative
 from verify.activation.closed.balls import Term, agree, ball_of
 from verify.activation.closed.cases import Row, Rows, Where, finished
 from verify.activation.closed.conjugate import Branch, bregman_rows, conjugate_rows, link_rows, value_at
-from verify.activation.closed.identities import Judge, Point, scores_in, tested
+from verify.activation.closed.forms import HEADS, Forms, Member, Problem
+from verify.activation.closed.identities import Judge, Point, landmarks, scores_in, tested
 from verify.activation.closed.inverse import Solution, solutions
 from verify.activation.closed.proof import proved_for_all
 from verify.activation.closed.solving import FAILURES, symbols_of
 from verify.activation.closed.symbols import R, T, Y
 from verify.activation.closed.tidy import shorter, with_real_logarithms, without_absolute_values
-from verify.activation.forms import HEADS, Forms, Member, Problem
 from verify.activation.pair import Pair
-from verify.activation.pieces import Piece
-from verify.activation.reals import ABOVE_ALL, BELOW_ALL, ORIGIN, Function, Real
-from verify.activation.zeros import vanishes
+from verify.analysis.pieces import Piece
+from verify.analysis.reals import ORIGIN, Function, Real
+from verify.analysis.zeros import in_order, vanishes
 from verify.errors import InputError
 from verify.kernel.arithmetic.interval import ball
 from verify.kernel.arithmetic.rigorous import precision
@@ -43,18 +43,22 @@ def derive(problem: Problem, patient: bool) -> Forms:
         if any(end.root for end in ends) or not all(piece.smooth for piece in problem.pieces):
             return Forms(finished([Row(to_sympy(problem.formula), ())]))
         forms = _Derivation(problem, patient).forms()
-        if problem.monotone and not (forms.link or patient or problem.parameters) and (halved := _cut_at_zero(problem)):
+        is_stuck = problem.monotone and not (forms.link or patient or problem.parameters)
+        if is_stuck and (halved := _cut_at_landmarks(problem)):
             return max(forms, _Derivation(halved, patient).forms(), key=lambda each: len(each.found))
         return forms
 
 
-def _cut_at_zero(problem: Problem) -> Problem | None:
-    """An odd root, as in the inverse of t³, needs a formula for each sign."""
-    halves = ((BELOW_ALL, ORIGIN), (ORIGIN, ABOVE_ALL))
-    pieces = tuple(part for piece in problem.pieces for half in halves if (part := piece.within(*half)))
+def _cut_at_landmarks(problem: Problem) -> Problem | None:
+    """An odd root, as in the inverse of (t − 30)³, needs a formula for each sign."""
+    pieces: list[Piece] = []
+    for piece in problem.pieces:
+        marks = landmarks(piece)
+        marks = [at for at in marks if at != ORIGIN] or marks  # A formula that is shifted has nothing at 0.
+        pieces += [Piece(*ends, piece.formula) for ends in pairwise([piece.lo, *in_order(marks[:2]), piece.hi])]
     if len(pieces) == len(problem.pieces):
         return None
-    member = Member({}, Pair(problem.formula, pieces, proved_primitive))
+    member = Member({}, Pair(problem.formula, tuple(pieces), proved_primitive))
     return problem._replace(pieces=pieces, levels=[(piece.first, piece.last) for piece in pieces], members=[member])
 
 
@@ -167,7 +171,7 @@ def _proved_term(piece: Piece) -> Term | None:
     return None
 
 
-def elementary_primitive(piece: Piece) -> Expr | None:
+def proved_formula(piece: Piece) -> Expr | None:
     with suppress(InputError):
         return None if (found := _proved_term(piece)) is None else expand(from_sympy(found))
     return None

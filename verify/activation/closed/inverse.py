@@ -12,7 +12,7 @@ import sympy
 from sympy import LambertW, Rational, asin, exp, log, pi, sqrt
 
 from verify.activation.closed.balls import Term
-from verify.activation.closed.kernels import X, affine, factored, in_exponential
+from verify.activation.closed.substitutions import X, affine, factored, in_exponential
 
 Solution = dict[Term, Term]
 

@@ -12,7 +12,7 @@ from verify.activation.closed.balls import Term
 from verify.activation.closed.cases import Rows
 from verify.activation.closed.conjugate import Branch, value_at
 from verify.activation.closed.symbols import P, R, T, Y
-from verify.activation.proving import attempt, proved_by
+from verify.analysis.proving import attempt, derived
 from verify.errors import InputError
 from verify.evidence import Verdict
 from verify.kernel.ranges import Range
@@ -44,7 +44,7 @@ def proved_for_all(
         if steps[-1].status != "proved":
             return replace(tested, open_goals=(steps[-1].reading or steps[-1].summary,))
     laws = "g′ = a, f′(a(t)) = t and f(a(t)) + g(t) = t·a(t)" if branches else "g′ = a"
-    return proved_by(f"Proved for every value of the parameters, piece by piece: {laws}.", steps)
+    return derived(f"Proved for every value of the parameters, piece by piece: {laws}.", steps)
 
 
 def _end(term: Term) -> Expr | None:

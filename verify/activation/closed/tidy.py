@@ -9,7 +9,7 @@ import sympy
 from sympy import log
 
 from verify.activation.closed.balls import Term, Values, agree, ball_of
-from verify.activation.closed.kernels import factored
+from verify.activation.closed.substitutions import factored
 
 _LONGEST = 120
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from flint import arb, arb_mat
 
-from verify.activation.reals import Function, Real
+from verify.analysis.reals import Function, Real
 from verify.approximate import Array
 from verify.kernel.arithmetic.rigorous import precision
 

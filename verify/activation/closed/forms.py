@@ -1,24 +1,19 @@
-"""Closed forms as plain data, and the calls that fetch them from the worker. Importing this does not import SymPy."""
+"""Closed forms, and the problem of finding them, as plain data. Importing this does not import SymPy."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from functools import lru_cache
-from importlib import import_module
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from verify import timebox
-from verify.activation.pair import Pair
-from verify.activation.pieces import Piece
-from verify.activation.reals import Function, Real
+from verify.activation.graph import Graph
+from verify.activation.pair import Pair, Primitive
+from verify.analysis.pieces import Piece
+from verify.analysis.reals import Real
 from verify.evidence import Verdict
 from verify.kernel.ranges import Range
 from verify.kernel.terms import Expr
 
-QUICK_SECONDS = 20.0
-PATIENT_SECONDS = 4.0
-"""For SymPy's `integrate` and `solve`, which are tried only where the tables fail, and which may never return."""
 HEADS = {
     "activation": "g'(t)",
     "potential": "g(t)",
@@ -74,28 +69,12 @@ class Problem(NamedTuple):
     """D has a case for each two cases of f, and costs as much as all the rest."""
 
 
-def by_name(module: str, function: str, *args: Any) -> Any:
-    """Names stand for the function, so that only the worker imports it."""
-    return getattr(import_module(f"verify.activation.{module}"), function)(*args)
-
-
-def by_sympy(module: str, function: str, *args: Any, seconds: float = QUICK_SECONDS) -> Any:
-    """The result of a function of `closed`, or None if it had to be stopped."""
-    try:
-        return timebox.run(by_name, f"closed.{module}", function, *args, seconds=seconds)
-    except timebox.Stopped:
-        return None
-
-
-def closed_forms(problem: Problem) -> Forms:
-    forms: Forms = by_sympy("derive", "derive", problem, False) or Forms()
-    if forms.potential is None or (problem.monotone and forms.link is None):
-        return by_sympy("derive", "derive", problem, True, seconds=PATIENT_SECONDS) or forms
-    return forms
-
-
-@lru_cache(maxsize=256)
-def primitive(piece: Piece) -> Function | None:
-    """An antiderivative of the piece whose derivative has been shown, exactly, to be the piece."""
-    found: Function | None = by_sympy("derive", "proved_primitive", piece)
-    return found
+def problem_of(graph: Graph, primitive: Primitive, monotone: bool, with_bregman: bool) -> Problem:
+    """A family's link and conjugate need the ends of its range to be one formula for all members."""
+    pieces, ((sample, shape), *others) = graph.shape.pieces, graph.members
+    own = tuple(piece.where(sample) for piece in pieces) if sample else pieces
+    members = [Member(sample, Pair(shape.formula, own, primitive))]
+    members += [Member(values, Pair(each.formula, each.pieces, primitive)) for values, each in others]
+    is_uniform = all(graph.is_uniform([each.level(side) for _, each in graph.faces]) for side in (-1, 1))
+    levels = [(piece.first, piece.last) if is_uniform else (None, None) for piece in pieces]
+    return Problem(graph.formula, pieces, levels, members, monotone, graph.parameters, with_bregman)

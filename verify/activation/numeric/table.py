@@ -12,8 +12,8 @@ import numpy as np
 from flint import arb
 from numpy.typing import NDArray
 
-from verify.activation.cells import Cell
-from verify.activation.reals import Real
+from verify.activation.numeric.cells import Cell
+from verify.analysis.reals import Real
 from verify.approximate import Array
 from verify.kernel.arithmetic.rigorous import precision
 

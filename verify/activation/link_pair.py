@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from flint import arb, ctx
 
-from verify.activation.forms import by_sympy, primitive
-from verify.activation.pair import Pair, not_negative
-from verify.activation.pieces import Piece
-from verify.activation.reals import (
+from verify.activation.pair import Pair, Primitive, not_negative
+from verify.analysis.pieces import Piece
+from verify.analysis.reals import (
     ORIGIN,
     Function,
     Real,
@@ -21,7 +20,7 @@ from verify.activation.reals import (
     infinite_bracket,
     on_balls,
 )
-from verify.activation.shape import Shape
+from verify.analysis.shape import Shape
 from verify.evidence import Bracket
 from verify.kernel.arithmetic.interval import ball
 from verify.kernel.goals import Unknown
@@ -31,7 +30,9 @@ from verify.kernel.terms import Expr
 class LinkPair(Pair):
     """Its own pieces are in scores, and those that rise carry the link's formula. `mirror` is the link's graph."""
 
-    def __init__(self, link: Shape) -> None:
+    def __init__(self, link: Shape, primitive: Primitive, elementary: Callable[[Piece], Expr | None]) -> None:
+        """`elementary` gives a proved antiderivative as a formula, where there is one."""
+        self.elementary = elementary
         self.mirror = Pair(link.formula, link.pieces, primitive)
         self.link_pieces: dict[Piece, Piece] = {}
         super().__init__(link.formula, tuple(self._turned(link.pieces)), primitive)
@@ -44,6 +45,7 @@ class LinkPair(Pair):
                 yield _with_levels(Piece(score, piece.first, ORIGIN.expr), piece.lo, piece.lo)
             if not piece.is_flat:
                 turned = _with_levels(Piece(piece.first, piece.last, piece.formula), piece.lo, piece.hi)
+                vars(turned).update(is_never_flat=True)
                 self.link_pieces[turned] = piece
                 yield turned
             score = piece.last
@@ -93,7 +95,7 @@ class LinkPair(Pair):
     def _to_the_end(self, side: int) -> tuple[Real, Real] | None:
         """A level of the outermost piece, and the link's integral from there to the range's end."""
         piece = self.mirror.outermost(side)
-        integral: Expr | None = by_sympy("derive", "elementary_primitive", piece)
+        integral = self.elementary(piece)
         if integral is None or (end := piece.limit(integral, side)) is None:
             return None
         start = Real.of(between(piece.lo, piece.hi))

@@ -5,16 +5,15 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from functools import cache, partial
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from verify.activation.cells import Stretch, march
 from verify.activation.enclosures import exactly
+from verify.activation.numeric.cells import Stretch, march
+from verify.activation.numeric.table import Arc, GrowingTable, Indices, Place, Table, doubled
 from verify.activation.pair import Pair
-from verify.activation.reals import Function
-from verify.activation.table import Arc, GrowingTable, Indices, Place, Table, doubled
+from verify.analysis.reals import Function
 from verify.approximate import Array
 from verify.errors import InputError
 
@@ -85,7 +84,7 @@ class Floats:
         self._pair, self._require_monotone = pair, require_monotone
         self._halves = {side: _Half(pair, side) for side in (-1, 1)}
         self._origin = doubled(1, pair.at_origin)
-        breaks = [a.hi for a, b in pairwise(pair.pieces) if a.last != b.first and a.hi.expr.op == "num"]
+        breaks = [piece.hi for piece in pair.pieces[:-1] if piece.hi.expr.op == "num"]
         self._at_breaks = {float(t): float(pair.value(t)) for t in breaks if float(t) == t.expr.value}
 
     def __reduce__(self) -> tuple[type[Floats], tuple[Pair, Callable[[], None]]]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -11,16 +11,21 @@ from typing import NamedTuple
 
 from flint import arb, ctx
 
-from verify.evidence import Bracket
+from verify.analysis.proving import NO_PARAMETERS, Scope, attempt
+from verify.evidence import Bracket, Verdict
+from verify.kernel.algebra.congruence import are_congruent
 from verify.kernel.algebra.normal_form import factored
 from verify.kernel.arithmetic.evaluate import NoValue, evaluate
 from verify.kernel.arithmetic.interval import WHOLE_LINE, Interval, ball, fraction
 from verify.kernel.arithmetic.rigorous import BALLS, INTERVALS_WHERE_DEFINED, precision
+from verify.kernel.functions import KINKS
 from verify.kernel.goals import Box, Unknown
-from verify.kernel.points import NO_VARIABLES, sign_at, value_at
+from verify.kernel.points import sign_at, value_at
 from verify.kernel.ranges import Range, Span
 from verify.kernel.reading import text
-from verify.kernel.terms import ZERO, Expr, Operand, as_expr, substitute, var
+from verify.kernel.rules.regions import branch, switch
+from verify.kernel.smoothness import is_evident, smooth
+from verify.kernel.terms import ZERO, Expr, Operand, as_expr, num, parts, replace, substitute, var
 from verify.prover.explain.pointwise import tidy
 
 T = var("t")
@@ -28,6 +33,7 @@ BITS = 112
 """The relative accuracy of a finished enclosure: more than the 30 digits of a bracket."""
 PRECISIONS = (192, 384, 1024, 4096)
 _OFF_CENTRE = 0.4990234375 + 2.0**-40  # A cut here does not land on a simple root, where the sign is in doubt.
+_SMALL = Fraction(1, 10**31)
 
 Function = Callable[[arb], arb]
 
@@ -42,30 +48,48 @@ class Root(NamedTuple):
 
 @dataclass(frozen=True)
 class Real:
-    """A formula with no variable, a formula in t taken at a root, or an infinity."""
+    """A formula with no variable, a formula in t taken at a root, a formula in parameters, or an infinity."""
 
     expr: Expr = ZERO
     root: Root | None = None
     infinite: int = 0
+    scope: Scope = NO_PARAMETERS
 
     @classmethod
-    def of(cls, constant: Operand) -> Real:
-        expr = as_expr(constant)
-        if expr.args:
-            with suppress(Unknown):
-                neat = tidy(expr, NO_VARIABLES)
-                expr = min(neat, expr, key=lambda form: len(text(form)))
-        return cls(expr)
+    def of(cls, value: Operand, scope: Scope = NO_PARAMETERS) -> Real:
+        """In a short form. The formula must be defined, and a constant one must have no branches."""
+        expr = as_expr(value)
+        with suppress(Unknown):
+            if expr.args and (not expr.variables or all(map(is_evident, smooth(expr, scope.box)))):
+                expr = min(tidy(expr, scope.box), expr, key=lambda form: len(text(form)))
+        return cls(expr, scope=scope if expr.variables else NO_PARAMETERS)
+
+    @classmethod
+    def checked(cls, expr: Expr, scope: Scope = NO_PARAMETERS) -> Real:
+        """Of a formula that may be undefined. Raises NotDefined or Unknown."""
+        if not expr.variables:
+            return cls.of(value_at(expr, {}))
+        if not scope.proves(0 * expr, "==", ZERO):
+            raise Unknown("a formula may be undefined for some values of the parameters")
+        return cls.of(expr, scope)
 
     @property
     def exact(self) -> Expr | None:
         return None if self.root or self.infinite else self.expr
 
-    def put_into(self, formula: Expr) -> Real:
+    def __neg__(self) -> Real:
+        if self.exact is None:
+            return Real(infinite=-self.infinite) if self.infinite else Real(-self.expr, self.root)
+        return Real.of(-self.expr, self.scope)
+
+    def put_into(self, formula: Expr, scope: Scope = NO_PARAMETERS) -> Real:
         """The value here of a formula in t. Raises NotDefined or Unknown."""
-        if self.root is None or not formula.variables:
-            return Real.of(value_at(formula, {"t": self.expr}))
-        return Real(substitute(formula, {"t": self.expr}), self.root)
+        there = substitute(formula, {"t": self.expr})
+        return Real(there, self.root) if self.root and there.variables else Real.checked(there, scope)
+
+    def where(self, values: Mapping[str, Operand], scope: Scope = NO_PARAMETERS) -> Real:
+        """At these values of some parameters. `scope` has the others. Raises NotDefined or Unknown."""
+        return Real.checked(substitute(self.expr, values), scope) if self.scope else self
 
     def narrow(self) -> Real:
         """The same number, with its root's bracket as narrow as `proof_range` needs it."""
@@ -76,8 +100,10 @@ class Real:
         return Real(self.expr, Root(self.root.guard, lo or self.root.lo, hi or self.root.hi))
 
     def interval(self) -> Interval:
-        """An enclosure at the working precision."""
-        point = {"t": _narrowed(self.root, ctx.prec)} if self.root else {}
+        """An enclosure at the working precision, for all values of the parameters."""
+        point = {name: Interval.between(span.lo, span.hi) for name, span in self.scope.box.items()}
+        if self.root:
+            point["t"] = _narrowed(self.root, ctx.prec)
         return evaluate(self.expr, point, INTERVALS_WHERE_DEFINED)
 
     def ball(self) -> arb:
@@ -90,6 +116,9 @@ class Real:
             return infinite_bracket(self.infinite)
         if self.expr.op == "num":
             return Bracket.between(self.expr.value, self.expr.value, exact=text(self.expr))
+        if self.scope:
+            with precision(PRECISIONS[0]):
+                return self.interval().bracket(text(self.expr))
         return ball_bracket(accurately(self.ball), None if self.root else text(self.expr))
 
     def __float__(self) -> float:
@@ -105,6 +134,8 @@ class Real:
             return 0
         if self.infinite or other.infinite:
             return 1 if self.infinite > other.infinite else -1
+        if (scope := self.scope or other.scope) and not (self.root or other.root):
+            return scope.sign(self.expr - other.expr)
         if not (self.root or other.root):
             if (found := sign_at(self.expr - other.expr, {})) is not None:
                 return found
@@ -114,7 +145,7 @@ class Real:
                     gap = self.interval() - other.interval()
                 if gap.lo > 0 or gap.hi < 0:
                     return 1 if gap.lo > 0 else -1
-            if _coincide(self, other):
+            if not scope and _coincide(self, other):
                 return 0
         raise Unknown(f"{self} and {other} cannot be told apart")
 
@@ -142,11 +173,22 @@ def _coincide(first: Real, second: Real) -> bool:
 
 def _vanishes(expr: Expr, root: Root) -> bool:
     """Whether the formula has the factor that makes the root's guard 0."""
+    expr, root = _branch_near(expr, root), root._replace(guard=_branch_near(root.guard, root))
+    if are_congruent(expr, root.guard) or are_congruent(expr, -root.guard):
+        return True
     box = Box({"t": Span(root.lo, root.hi)})
     with precision(PRECISIONS[0]):
         culprits = [f for f, _ in factored(root.guard, box).factors if Real(f, root).ball().contains(0)]
     constant, factors = factored(expr, box)
     return constant == 0 or (len(culprits) == 1 and dict(factors).get(culprits[0], 0) > 0)
+
+
+def _branch_near(formula: Expr, root: Root) -> Expr:
+    """The formula without those kinks that are clear of the root's bracket."""
+    for part in parts(formula):
+        if part.op in KINKS and ((gap := beside(switch(part), Real(T, root))).lo > 0 or gap.hi < 0):
+            return _branch_near(replace(formula, {part: branch(part, 1 if gap.lo > 0 else -1)}), root)
+    return formula
 
 
 @lru_cache(maxsize=1024)
@@ -243,21 +285,31 @@ def _roundings(x: Fraction) -> Iterator[Fraction]:
     yield x
 
 
-def proof_range(lo: Real, hi: Real) -> tuple[Range, list[Real]]:
-    """An open interval as the prover can state it, and the ends that have no closed form.
-
-    The range stops short of such an end, by less than the width of its root's bracket.
-    """
+def proof_range(lo: Real, hi: Real) -> Range:
+    """An open interval as the prover can state it. At an end with no closed form, it leaves out a sliver."""
     start = as_expr(lo.root.hi) if lo.root else lo.exact
     stop = as_expr(hi.root.lo) if hi.root else hi.exact
-    return Range(start, stop), [end for end in (lo, hi) if end.root]
+    return Range(start, stop)
 
 
 def beside(formula: Expr, end: Real) -> Interval:
-    """An enclosure of a formula in t over the sliver that `proof_range` leaves out at this end."""
+    """An enclosure of a formula in t over the bracket of a root."""
     assert end.root is not None
     with precision(PRECISIONS[1]):
         return over(formula, Interval.between(end.root.lo, end.root.hi))
+
+
+def on_sliver(formula: Expr, end: Real, side: int, relation: str = ">=") -> Verdict:
+    """The verdict on formula ≥ 0 over the sliver that `proof_range` leaves out at its lower (−1) or upper (+1) end.
+
+    The root's guard becomes a small variable of one sign, so the formula may have a pole at the root itself.
+    """
+    assert end.root is not None
+    guard, u = end.root.guard, var("u")
+    ranges = {"t": Range(num(end.root.lo), num(end.root.hi), True, True), "u": Range(ZERO)}
+    if abs(beside(guard, end)).hi < float(_SMALL) / 2:
+        ranges["u"] = Range(ZERO, num(_SMALL))
+    return attempt(replace(formula, {guard: -side * u, -guard: side * u}), relation, ZERO, ranges)
 
 
 def inner_box(lo: Real, hi: Real) -> Box:

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from flint import acb, arb, ctx
 
-from verify.activation.reals import over
+from verify.analysis.reals import over
 from verify.approximate import NATIVE
 from verify.kernel.arithmetic.evaluate import Arithmetic, NoValue, evaluate
 from verify.kernel.arithmetic.interval import Interval, ball

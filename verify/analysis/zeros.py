@@ -1,4 +1,4 @@
-"""Every zero of a smooth formula in t on an interval: in closed form where it peels, and otherwise isolated."""
+"""Every zero of a continuous formula in t on an interval: in closed form where it peels, and otherwise isolated."""
 
 from __future__ import annotations
 
@@ -12,8 +12,8 @@ from operator import mul as times
 
 from flint import fmpq, fmpq_poly
 
-from verify.activation.proving import attempt
-from verify.activation.reals import (
+from verify.analysis.proving import Scope, attempt
+from verify.analysis.reals import (
     PRECISIONS,
     Real,
     Root,
@@ -33,7 +33,11 @@ from verify.kernel.calculus import derivative
 from verify.kernel.certificate import read_rational
 from verify.kernel.goals import Unknown
 from verify.kernel.points import NotDefined, sign_at
+from verify.kernel.ranges import Span
+from verify.kernel.smoothness import has_branches
 from verify.kernel.terms import HALF, PI, ZERO, Expr, add, call, mul, num, walk
+from verify.prover.search.zeros import solutions
+from verify.prover.search.zeros import zeros as simple_zeros
 
 _MAX_DEGREE = 64
 _MAX_ZEROS = 24
@@ -45,7 +49,7 @@ _SCALES = [Fraction(10) ** k * m for k in range(-6, 7) for m in (1, 2, 5)]
 def zeros(guard: Expr, lo: Real, hi: Real, touching: bool = True) -> list[Real]:
     """Points, in order, that include every zero strictly between the ends, or none if the guard is 0 throughout.
 
-    The guard must be smooth there. Without `touching`, a zero at which the sign stays may be left out. Raises Unknown.
+    Raises Unknown. The guard must be continuous. Without `touching`, a zero at which the sign stays may be left out.
     """
     if not guard.variables or vanishes(guard, lo, hi):
         return []
@@ -56,10 +60,21 @@ def zeros(guard: Expr, lo: Real, hi: Real, touching: bool = True) -> list[Real]:
     return in_order([x for x in found if x.compare(lo) > 0 > x.compare(hi)])
 
 
+def candidate_zeros(formula: Expr, scope: Scope) -> list[Real]:
+    """Formulas in the parameters, each defined for all their values, at which the formula may be 0."""
+    found = []
+    with suppress(Unknown):
+        box = scope.box.put("t", Span())
+        for at in dict.fromkeys((*solutions(formula, "t", box), *simple_zeros(formula, box, "t"))):
+            with suppress(Unknown, NotDefined):
+                found.append(Real.checked(at, scope))
+    return found
+
+
 def vanishes(formula: Expr, lo: Real, hi: Real) -> bool:
     """Whether a formula that is analytic on the interval is evidently 0, which a part of the interval settles."""
     try:
-        return is_zero(formula, inner_box(lo, hi))
+        return not has_branches(formula) and is_zero(formula, inner_box(lo, hi))
     except Unknown:
         return False
 
@@ -234,12 +249,11 @@ def _surprise(guard: Expr, lo: Real, hi: Real, touching: bool) -> list[Fraction]
     middle = between(lo, hi)
     if not (side := sign_at(guard, {"t": middle})):
         return [middle]
-    scores, loose_ends = proof_range(lo, hi)
-    for end in loose_ends:
+    for end in (end for end in (lo, hi) if end.root):
         values, slope = beside(side * guard, end), beside(derivative(guard, "t"), end)
         if not (values.lo > 0 or ((slope.lo > 0 or slope.hi < 0) and not end.put_into(guard).compare(0))):
             raise Unknown("two zeros are too close together")
-    verdict = attempt(side * guard, ">" if touching else ">=", ZERO, {"t": scores})
+    verdict = attempt(side * guard, ">" if touching else ">=", ZERO, {"t": proof_range(lo, hi)})
     if verdict.status == "undecided":
         raise Unknown("the prover could not show where the formula changes branch")
     return [middle, read_rational(verdict.witness["t"])] if verdict.witness else []

@@ -1,1 +1,0 @@
-"""Activations that are given by their links."""

@@ -1,0 +1,1 @@
+"""The pair in floating point, for NumPy."""
