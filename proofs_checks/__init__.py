@@ -6,9 +6,13 @@ The paper is by Gollakota, Gopalan, Klivans and Stavropoulos (NeurIPS 2023, arXi
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import verify
+from proofs_checks.activations import applications
 from verify import Claim, Suite
+
+__all__ = ["applications", "experiment", "suite"]
 
 # Each section of the report, with the statements under it in the paper's order.
 _SECTIONS = {
@@ -39,6 +43,13 @@ def suite(activations: Sequence[str] = ()) -> Suite:
         main=["thm-3.1"],
         claims=[replace(claim, section=_PLACES[_position(claim)][0]) for claim in sorted(claims, key=_position)],
     )
+
+
+def experiment(source: Any, **options: Any) -> Suite:
+    """The theorems, held against one run."""
+    from proofs_checks import theorems  # It loads NumPy and the learners.
+
+    return theorems.experiment(source, **options)
 
 
 def _position(claim: Claim) -> int:

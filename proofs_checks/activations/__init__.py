@@ -15,10 +15,11 @@ __all__ = ["applications", "claims"]
 
 _ADMISSIBLE = r"$g'$ is continuous, non-decreasing and $1$-Lipschitz, and its range contains $(0,1)$"
 _SIDES = {
-    "lower": r"If the slopes of $f'$ are at least $1/\beta$, then $$D_f(y,p) \ge \frac{(y - p)^2}{2\beta}.$$",
-    "upper": r"If the slopes of $f'$ are at most $1/\alpha$, then $$D_f(y,p) \le \frac{(y - p)^2}{2\alpha}.$$",
+    "lower": r"with slopes at most $\beta$: $$D_f(y,p) \ge \frac{(y - p)^2}{2\beta}.$$",
+    "upper": r"with slopes at least $\alpha > 0$ where it rises: $$D_f(y,p) \le \frac{(y - p)^2}{2\alpha}.$$",
 }
-_CALCULUS = "A continuous function is monotone wherever its derivative, outside finitely many kinks, has one sign."
+_BETWEEN = "A function whose pieces meet is continuous, and a continuous function takes every value between two limits."
+_INTEGRAL = "The gap between the two sides is the integral of its derivative, whose sign the kernel's bounds settle."
 
 
 def _as_property(formulas: Sequence[str], seed: int) -> Verdict:
@@ -47,9 +48,10 @@ def _for(formula: str | None, part: str) -> list[Claim]:
             id=f"lemma-2.2/{side}{suffix}",
             place="Lemma 2.2",
             title=f"The {side} bound on the divergence, {subject}",
-            statement=statement,
+            statement=f"For {'this activation, if it' if formula else 'each named activation that'} is continuous and "
+            f"non-decreasing, {statement}",
             check=partial(checks.lemma, side, formula) if formula else partial(checks.lemma_over_the_catalogue, side),
-            given=[_CALCULUS],
+            given=[_INTEGRAL],
             rests_on=["step-s2"],
         )
         for side, statement in _SIDES.items()
@@ -58,9 +60,11 @@ def _for(formula: str | None, part: str) -> list[Claim]:
         id=f"def-1.7{suffix}",
         place="Definition 1.7",
         title=f"Admissibility, {subject}",
-        statement=f"{_ADMISSIBLE}." if formula else f"For each named activation, it is decided whether {_ADMISSIBLE}.",
+        statement=f"{_ADMISSIBLE}."
+        if formula
+        else f"Each named activation is shown to meet or to fail: {_ADMISSIBLE}.",
         check=partial(checks.admissible, formula) if formula else checks.catalogue_is_classified,
-        given=[_CALCULUS],
+        given=[_BETWEEN],
     )
     tested = Claim(
         id=f"lemma-2.2/property{suffix}",

@@ -21,7 +21,7 @@ read = lru_cache(maxsize=64)(Activation)
 
 
 def _certificates(verdicts: Iterable[Verdict]) -> tuple[dict[str, object], ...]:
-    return tuple({str(each["statement"]): each for verdict in verdicts for each in verdict.certificates}.values())
+    return tuple({str(each): each for verdict in verdicts for each in verdict.certificates}.values())
 
 
 def _failures(a: Activation) -> dict[str, Verdict]:
@@ -34,11 +34,12 @@ def admissible(formula: str, seed: int) -> Verdict:
         reasons = " ".join(f"It is {name}. {verdict.summary}" for name, verdict in failures.items())
         mend = (f"{a.rescaled} is admissible.",) * bool(a.rescaled)
         first = next(iter(failures.values()))
-        return replace(first, status="inapplicable", summary=reasons, notes=mend)
+        return replace(first, status="inapplicable", basis=None, summary=reasons, notes=mend)
     if not a.admissible:
         return next(verdict for verdict in a.conditions.values() if verdict.status != "proved")
     return Verdict(
         status="proved",
+        basis="derived",
         summary="Each of the four conditions is proved on the whole real line.",
         reading=a.reading,
         proof=tuple(verdict.summary for verdict in a.conditions.values()),
@@ -53,15 +54,14 @@ def catalogue_is_classified(seed: int) -> Verdict:
         Control(name, read(formula).conditions[condition].status == "refuted", formula)
         for name, (formula, condition) in _NEAR_MISSES.items()
     )
-    return replace(
-        _over_the_catalogue(verdicts, "are admissible", "fail a condition, each with a witness"), controls=controls
-    )
+    return replace(_over_the_catalogue(verdicts, "are admissible", "fail a condition"), controls=controls)
 
 
 def _classified(a: Activation) -> Verdict:
     """As `admissible`, but without the constants, which the catalogue's table has."""
     if failures := _failures(a):
-        return Verdict(status="inapplicable", summary=", ".join(failures))
+        witnesses = _certificates(failures.values())
+        return Verdict(status="inapplicable", summary=", ".join(failures), certificates=witnesses)
     return Verdict(
         status="proved" if a.admissible else "undecided",
         summary="admissible",
@@ -96,7 +96,8 @@ def _over_the_catalogue(verdicts: Mapping[str, Verdict], holds: str, fails: str)
         reasons.setdefault(verdict.summary.partition(". ")[0].rstrip("."), []).append(name)
     return Verdict(
         status="proved",
+        basis="derived",
         summary=f"Of the {len(verdicts)} activations in the catalogue, {len(proved)} {holds}; {len(others)} {fails}.",
         notes=(f"Proved for {', '.join(proved)}.", *[f"{', '.join(names)}: {why}." for why, names in reasons.items()]),
-        certificates=_certificates(verdicts[name] for name in proved),
+        certificates=_certificates(verdicts.values()),
     )

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from importlib import import_module
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -10,6 +9,7 @@ from msgspec import structs
 
 from verify.cli.common import AsJson, Exit, Out, deliver
 from verify.errors import InputError
+from verify.paper import load_paper
 from verify.report import activation as reports
 from verify.results import versions
 
@@ -101,7 +101,7 @@ def _point(found: Activation, y: str, p: str) -> reports.Point:
 
 
 def _applications(found: Activation) -> tuple[reports.Application, ...]:
-    return tuple(reports.Application(*row) for row in import_module("proofs_checks.activations").applications(found))
+    return tuple(reports.Application(*row) for row in load_paper().applications(found))
 
 
 def _constants(found: Activation) -> dict[str, Any]:

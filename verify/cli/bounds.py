@@ -1,6 +1,5 @@
 """`omniverify bounds`."""
 
-from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
@@ -11,6 +10,7 @@ from verify.cli.fit import Decimal, Ignore, Keep, Positive
 from verify.cli.memory import load_numerical_libraries
 from verify.cli.suites import run_suite
 from verify.errors import InputError
+from verify.paper import load_paper
 
 
 def bounds(
@@ -63,7 +63,7 @@ def bounds(
         "link_bound": link_bound,
         "lipschitz": lipschitz,
     }
-    suite = import_module("proofs_checks.theorems").experiment(chosen, seed=seed, notes=notes, **options)
+    suite = load_paper().experiment(chosen, seed=seed, notes=notes, **options)
     columns = [*(("ignore", name) for name in ignore or ()), *(("keep", name) for name in keep or ())]
     given = [("label", label), ("decimal", decimal), ("positive", positive), *columns, *options.items()]
     words = [word for name, value in given if value is not None for word in (f"--{name.replace('_', '-')}", str(value))]

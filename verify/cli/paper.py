@@ -1,12 +1,12 @@
 """`omniverify paper`."""
 
-from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from verify.cli.common import AsJson, Exit, Out, Seconds, Seed
 from verify.cli.suites import Jobs, Only, Scheduler, run_suite
+from verify.paper import load_paper
 
 
 def paper(
@@ -25,7 +25,7 @@ def paper(
 
     The paper is "Agnostically Learning Single-Index Models using Omnipredictors" (NeurIPS 2023).
     """
-    suite = import_module("proofs_checks").suite(activation or ())
+    suite = load_paper().suite(activation or ())
     invocation = ["paper", *(word for formula in activation or () for word in ("--activation", formula))]
     return run_suite(
         suite,

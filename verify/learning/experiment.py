@@ -1,13 +1,13 @@
-"""Hold a paper's theorems against one run. The theorems are loaded by name, as any suite is."""
+"""Hold a paper's theorems against one run."""
 
 from __future__ import annotations
 
-from importlib import import_module
 from typing import Any
 
 from verify.evidence import Verdict
 from verify.learning.distribution import Distribution
 from verify.learning.learners import Learner
+from verify.paper import load_paper
 
 
 def bounds(
@@ -27,7 +27,7 @@ def bounds(
     `source` is a scenario's name or a distribution. `activation` is whatever `Activation` takes, or a `NumericPair`.
     `learner` is a name, or any object with `fit` and `predict`. What is not given comes from the scenario.
     """
-    suite = import_module("proofs_checks.theorems").experiment(
+    suite = load_paper().experiment(
         source,
         activation=activation,
         learner=learner,
