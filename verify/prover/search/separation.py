@@ -61,7 +61,8 @@ def separate(claim: Goal) -> Iterator[Plan]:
         general = substitute(add(*terms), {**dict.fromkeys(box, 0), direction[0][0]: var(v)})
         if not is_zero(substitute(general, {v: form}) - add(*terms), box):
             return
-        if line[v].hi is None and isinstance(slope := limit(general / var(v), line, v, 1), Expr):
+        far_side = 1 if line[v].hi is None else -1
+        if None in line[v][:2] and isinstance(slope := limit(general / var(v), line, v, far_side), Expr):
             general, rest = general - slope * var(v), rest + slope * form
         pieces.append((general, form, line, _least(general, line)))
     slack = _least(rest, box) + sum(least for *_, least in pieces)

@@ -16,9 +16,9 @@ from verify.kernel.ranges import Span
 from verify.kernel.rules import Combine, Descend, Invert, Isolate, Side, Stirling
 from verify.kernel.terms import ONE, Expr, call, parts, split_coefficient, substitute, var
 from verify.prover.search.forms import Plan, atoms, coefficients, fresh_name
-from verify.prover.search.sampling import guess, plausible, size
+from verify.prover.search.sampling import guess, plausible
 
-_SHIFTS = (0, -1, 1, 3, 8)
+_SHIFTS = ((-1, 0), (1,), (3,), (8,))
 """An envelope is sharper at a larger argument, and the recurrence leads back from there."""
 _MOST_TERMS = 4
 
@@ -50,39 +50,38 @@ def _bound(part: Expr, side: Side, terms: int, box: Box) -> tuple[Expr, Stirling
     return envelope(part.args[0], terms).partial_sum, Stirling(part, terms, side)
 
 
-def _enveloped(claim: Goal, shift: int, terms: int) -> tuple[Expr, Plan] | None:
-    """What is left when every atom gives way to its envelope, and the lemmas that lead back to the goal."""
+def _enveloped(claim: Goal, shift: int, terms: int) -> Plan | None:
+    """The goal, once every atom gives way to its envelope; unless what is then left looks false."""
     rest, box, strict = claim
     products: list[tuple[tuple[Expr, int], ...]] = []
     lemmas: Plan = []
-    for atom in atoms(rest, box):
+    for atom in atoms(claim.expr, box):
         multiple, inner = split_coefficient(atom.args[0]) if atom.op == "exp" else (Fraction(1), atom)
-        if record(inner.op).envelope is None or atom not in quotient(rest, box).generators:
+        if record(inner.op).envelope is None:
             continue
-        if (linear := _linear(rest, box, atom)) is None:
+        if (linear := _linear(claim.expr, box, atom)) is None:
             return None
         coefficient, side = linear
         argument = inner.args[0] + shift
         shifted = call(inner.op, argument) if sign(argument, box) == 1 else inner
         partial_sum, step = _bound(shifted, side, terms, box)
         distance = side * (shifted - partial_sum)
-        bound = simplified(inner - side * distance, box)
         if atom is inner:
             lemmas.append(Lemma(goal(distance, box, strict and not products), step))
         else:
-            bound = call("exp", multiple * bound)
-            distance = side * (atom - bound)
+            distance = side * (atom - call("exp", multiple * (inner - side * distance)))
         products.append(((side * coefficient, 1), (distance, 1)))
-        rest = simplified(rest - side * coefficient * distance, box)
-    return (rest, [Lemma(claim, Combine((*products, ((rest, 1),)))), *lemmas]) if products else None
+        rest -= side * coefficient * distance
+    if not products or not plausible(goal(rest, box)):
+        return None
+    return [Lemma(claim, Combine((*products, ((simplified(rest, box), 1),)))), *lemmas]
 
 
 def by_envelopes(claim: Goal) -> Iterator[Plan]:
-    """Put a partial sum of Stirling's series for each atom. Short sums that leave a small formula come first."""
-    for terms in range(_MOST_TERMS):
-        found = [pair for shift in _SHIFTS if (pair := _enveloped(claim, shift, terms))]
-        viable = {rest: plan for rest, plan in found if plausible(goal(rest, claim.box))}
-        yield from [viable[rest] for rest in sorted(viable, key=size)[:2]] or [[]]
+    """Put a partial sum of Stirling's series for each atom. Short sums and small shifts come first."""
+    for shifts in _SHIFTS:
+        for terms in range(_MOST_TERMS):
+            yield from list(filter(None, (_enveloped(claim, shift, terms) for shift in shifts))) or [[]]
 
 
 def _monic(claim: Goal, atom: Expr) -> tuple[Goal, Plan] | None:

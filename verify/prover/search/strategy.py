@@ -11,7 +11,7 @@ from verify.kernel.check import Lemma
 from verify.kernel.goals import Goal, Unknown, is_definedness
 from verify.kernel.rules import Signs
 from verify.kernel.smoothness import has_branches, operations, shows_its_sign
-from verify.kernel.terms import parts
+from verify.kernel.terms import Expr, parts, terms_of, walk
 from verify.prover.search import algebraic, derivatives, mean_value, numeric, regions, separation, special
 from verify.prover.search.forms import Plan, atoms, factoring, is_algebraic
 from verify.prover.search.sampling import size
@@ -63,7 +63,7 @@ def _by_shape(claim: Goal, original: bool) -> list[Offer]:
         return [
             Offer(0, numeric.one_cell(claim)),
             _dividing(0, regions.settle_branch(claim), 0.6),
-            _dividing(0 if is_definedness(claim) else 1.3, regions.both_branches(claim)),
+            _dividing(0 if is_definedness(claim) or special.gamma_parts(expr) else 1.3, regions.both_branches(claim)),
             _dividing(1.7, regions.fence_root(claim)),
             _dividing(1.5, regions.multipliers(claim)),
             _bisecting(claim, original),
@@ -77,7 +77,22 @@ def _by_shape(claim: Goal, original: bool) -> list[Offer]:
             return [_dividing(0, iter([[Lemma(claim, Signs())]]))]
     if plan := next(numeric.one_cell(claim), None):
         return [_dividing(0, iter([plan]))]
-    if len(box) != 1:
+    if _compares_powers(expr):
+        later = [offer._replace(price=max(offer.price, 0) + 1) for offer in _on_smooth_formula(claim, original)]
+        return [Offer(0, algebraic.peel(claim), 1), *later]
+    return _on_smooth_formula(claim, original)
+
+
+def _compares_powers(expr: Expr) -> bool:
+    """Whether it is a difference of two products with several factors like Γ(x) or x^y, which logarithms part."""
+    factors = walk(expr, into=lambda part: part.args if part is expr or part.op in ("mul", "ipow") else ())
+    powers = [part for part in factors if part.op == "pow" and all(arg.variables for arg in part.args)]
+    gammas = [part for part in factors if part.op == "exp" and special.gamma_parts(part)]
+    return len(terms_of(expr)) == 2 and len(powers) + len(gammas) > 1
+
+
+def _on_smooth_formula(claim: Goal, original: bool) -> list[Offer]:
+    if len(claim.box) != 1:
         rescaled = Offer(0.2, algebraic.absorb_parameters(claim), 1, keeps_form=True, divides=original)
         return [*_exact(claim), rescaled, Offer(1.5, derivatives.along_rays(claim)), _bisecting(claim, original)]
     return _in_one_variable(claim, original)
@@ -114,8 +129,7 @@ def _exact(claim: Goal) -> list[Offer]:
     found = [Offer(0.3, algebraic.factor(claim), 1)]
     if not is_algebraic(claim.expr):
         awkwardness = _awkwardness(claim)
-        # Nothing is known of Γ but through its logarithm.
-        found.append(Offer(0 if special.gamma_parts(claim.expr) else 0.4, algebraic.peel(claim), keeps_form=True))
+        found.append(Offer(0.4, algebraic.peel(claim), keeps_form=True))
         for variable in sorted(claim.box, reverse=True):
             found += [
                 Offer(0.2 + awkwardness, derivatives.through_zeros(claim, variable, as_given=True)),
@@ -157,13 +171,13 @@ def _on_factored_form(claim: Goal) -> list[Offer]:
             Offer(calculus + 1.5, derivatives.through_zeros(claim, variable, sides=(1,))),
         ]
     if special.gamma_parts(expr):
-        found.append(Offer(0.3, special.by_envelopes(claim), 0.15))
+        found.append(Offer(0.3, special.by_envelopes(claim), 0.08))
         found += [Offer(0.2, special.descend(claim, variable)) for variable in box]
     if special.invertible_parts(expr):
         found += [Offer(0.1, special.invert(claim)), Offer(0.2, special.isolate(claim))]
     if len(box) > 1:
         found += [
-            Offer(0.25, separation.separate(claim)),
+            Offer(0.1, separation.separate(claim)),
             Offer(calculus + 0.7, regions.along_zeros(claim), 0.4),
             Offer(calculus + 0.9, regions.along_valley(claim), 0.3),
             Offer(calculus + 2, regions.at_landmarks(claim), 0.5),
