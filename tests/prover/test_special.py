@@ -10,7 +10,7 @@ import verify
     [
         ("lgamma(x) >= (x - 1/2)*log(x) - x + log(2*pi)/2", "x > 0", "stirling"),
         ("Gamma(x + s) <= x^s*Gamma(x)", ["x > 0", "s in [0,1]"], "descend"),
-        ("lgamma(x) <= 0", "x in [1,2]", "taylor"),
+        ("lgamma(x) <= 0", "x in [1,2]", "rolle"),
         ("Gamma(x) < 0", "x in (-1,0)", "case"),
         ("lambertw(x) >= sqrt(e*x + 1) - 1", "x in [-1/e,0]", "invert"),
         ("lambertw(x*exp(x)) == x", "x > 0", "isolate"),
@@ -19,9 +19,9 @@ import verify
     ],
 )
 def test_it_is_proved_and_a_reader_is_told_how(claim, on, rule):
-    verdict = verify.prove(claim, on)
+    verdict = verify.prove(claim, on=on)
     assert verdict.status == "proved"
-    assert f"'{rule}'" in str(verdict.certificate)
+    assert f"'{rule}'" in str(verdict.certificates)
     assert "The kernel's rule" not in str(verdict)
 
 
@@ -34,4 +34,4 @@ def test_it_is_proved_and_a_reader_is_told_how(claim, on, rule):
     ],
 )
 def test_a_near_miss_is_refuted(claim, on):
-    assert verify.prove(claim, on).status == "refuted"
+    assert verify.prove(claim, on=on).status == "refuted"

@@ -14,12 +14,13 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from verify.kernel.binders import fresh, is_random, opened
+from verify.kernel.binders import fresh, has_means, is_random, opened
 from verify.kernel.budget import spend
 from verify.kernel.domain import Domain
 from verify.kernel.goals import Goal, Unknown
 from verify.kernel.laws import TWO_POINT
 from verify.kernel.points import NotDefined, Point, sign_at, value_at
+from verify.kernel.ranges import Range
 from verify.kernel.rules.base import require
 from verify.kernel.setting import Setting
 from verify.kernel.terms import (
@@ -171,6 +172,7 @@ class Valuation:
 
     def _average(self, expr: Expr, outcomes: list[int]) -> Expr:
         atoms = self.model.atoms
+        require(outcomes, "a mean under a named law has no exact value here")
         terms = [atoms[k].mass * self._settled(self.ground(expr, k)) for k in outcomes]
         return add(*terms) / sum(atoms[k].mass for k in outcomes)
 
@@ -223,7 +225,9 @@ class Valuation:
         statement, model = self.setting.statement, self.model
         require(self.point.keys() == self.setting.variables, "the point does not give each variable a value")
         require(model.functions.keys() == statement.functions.keys(), "the functions are not those declared")
-        require(all(law.name in TWO_POINT for law in self.setting.laws.values()), "a named law is not given by atoms")
+        if any(law.name not in TWO_POINT for law in self.setting.laws.values()):
+            self._require_named_laws_alone()
+            return
 
         def require_lengths(values: Mapping[str, tuple[Fraction, ...]], declared: Mapping[str, object]) -> None:
             lengths = {name: self._integer(self.setting.lengths.get(name, num(1)), None) for name in declared}
@@ -235,6 +239,17 @@ class Valuation:
             require_lengths(atom.values, statement.random)
         require(sum(atom.mass for atom in model.atoms) == (1 if statement.random else 0), "the masses do not sum to 1")
         require(all(map(self._is_independent, statement.independent)), "the law is not a product")
+
+    def _require_named_laws_alone(self) -> None:
+        """Independent variables with their named laws are an instance, if nothing else is asked of them."""
+        setting, statement = self.setting, self.setting.statement
+        require(self.model == Model() and not statement.vectors, "a named law is not given by atoms")
+        require(all(each.law and each.range == Range() for each in statement.random.values()), "a law is not named")
+        parameters = [parameter for law in setting.laws.values() for parameter in law.parameters]
+        require(not any(map(has_means, (*setting.stated, *parameters))), "a hypothesis is about a mean")
+        require(
+            not any(is_random(setting.meaning.condition(each)) for each in statement.given), "a hypothesis is random"
+        )
 
     def _is_independent(self, group: tuple[str, ...]) -> bool:
         joint: dict[tuple[Fraction, ...], Fraction] = defaultdict(Fraction)

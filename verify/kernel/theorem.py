@@ -15,7 +15,7 @@ from verify.kernel.points import NotDefined, Point
 from verify.kernel.rules.base import require
 from verify.kernel.setting import Setting
 from verify.kernel.statement import Statement
-from verify.kernel.terms import Expr, deep_recursion
+from verify.kernel.terms import Expr, call, conjuncts, deep_recursion, negation, var
 
 
 class Step(NamedTuple):
@@ -87,6 +87,8 @@ def check(evidence: Evidence) -> Theorem:
             if evidence.point is not None:
                 _check_instance(setting, evidence, evidence.point, known)
             used = _check_proof(setting, evidence.steps, cited, known) if evidence.is_true else []
+            if evidence.steps and not evidence.is_true:
+                _check_disproof(setting, evidence, cited, known)
         except (Unknown, NotDefined) as failure:
             raise CertificateRejected(str(failure)) from None
         return Theorem(_SEAL, evidence, setting, used, cited)
@@ -96,7 +98,8 @@ def _check_instance(setting: Setting, evidence: Evidence, point: Point, known: s
     if setting.pointwise is None:
         valuation = Valuation(setting, point, evidence.model)
         require(are_among(valuation.require_instance(), known), "a `for all` is not shown to hold in the instance")
-        require(evidence.is_true or valuation.breaks_claim(), "the counterexample does not break the statement")
+        if not evidence.is_true and not evidence.steps:
+            require(valuation.breaks_claim(), "the counterexample does not break the statement")
         return
     domain, links = setting.pointwise
     is_in_box = point.keys() == domain.box.keys() and domain.box.holds(point)
@@ -113,6 +116,29 @@ def _check_proof(setting: Setting, steps: Sequence[Step], cited: Sequence[Theore
         domain, links = setting.pointwise
         require(are_among(domain.goals(links), known), "the steps do not prove the statement")
         return setting.stated
+    facts, used = _derived(setting, steps, cited, known)
+    require(Fact(setting.conclusion) in facts, "the steps do not prove the statement")
+    require({Fact(claim) for claim in setting.obligations} <= set(facts), "the statement is not shown to be defined")
+    return used
+
+
+def _check_disproof(setting: Setting, evidence: Evidence, cited: Sequence[Theorem], known: set[Goal]) -> None:
+    """Where the claim has no exact value, the steps show its opposite, assuming only the point's coordinates."""
+    facts, used = _derived(setting, evidence.steps, cited, known)
+    at_point = {call("==", var(name), x) for name, x in (evidence.point or {}).items()}
+    shown = {fact.claim for fact in facts if fact.assumptions <= at_point}
+    opposites = {negation(link) for link in conjuncts(setting.conclusion)}
+    require(opposites & shown, "the steps do not show that the statement fails")
+    require(set(setting.obligations) <= shown, "the statement is not shown to be defined")
+    if not setting.finite_laws:  # the check of the instance cannot see that a named law's means are finite
+        finiteness = set(setting.finiteness)
+        require(finiteness <= shown and finiteness.isdisjoint(used), "an expectation is not shown to be finite")
+
+
+def _derived(
+    setting: Setting, steps: Sequence[Step], cited: Sequence[Theorem], known: set[Goal]
+) -> tuple[list[Fact], list[Expr]]:
+    """What the steps show, and the hypotheses that they use."""
     context = Context(setting, [Cited(lemma.setting, lemma.used) for lemma in cited])
     facts: list[Fact] = []
     used: list[Expr] = []
@@ -126,6 +152,4 @@ def _check_proof(setting: Setting, steps: Sequence[Step], cited: Sequence[Theore
         except Unknown as failure:
             raise Unknown(f"logical step {number} ({type(rule).__name__.lower()}): {failure}") from None
         used += inference.hypotheses
-    require(Fact(setting.conclusion) in facts, "the steps do not prove the statement")
-    require({Fact(claim) for claim in setting.obligations} <= set(facts), "the statement is not shown to be defined")
-    return list(dict.fromkeys(used))
+    return facts, list(dict.fromkeys(used))

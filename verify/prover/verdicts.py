@@ -20,7 +20,7 @@ from verify.kernel.models import Valuation
 from verify.kernel.points import NotDefined, Point, value_at
 from verify.kernel.reading import claim_text, rational_text, text
 from verify.kernel.rules import Case
-from verify.kernel.terms import COMPARISONS, Expr, conjuncts, deep_recursion, parts, substitute
+from verify.kernel.terms import COMPARISONS, Expr, conjuncts, deep_recursion, negation, parts, substitute
 from verify.kernel.theorem import Evidence, Theorem, check
 from verify.prover.explain.instance import described
 from verify.prover.explain.logic import explain_steps
@@ -96,7 +96,9 @@ def _refutation(theorem: Theorem) -> Verdict:
     point, pointwise = theorem.evidence.point or {}, theorem.setting.pointwise
     witness = {name: rational_text(point[name]) for name in theorem.setting.ranges}
     if pointwise is None:
-        return replace(_counterexample(theorem, point), witness=witness)
+        return replace(
+            _disproof(theorem) if theorem.evidence.steps else _counterexample(theorem, point), witness=witness
+        )
     domain, links = pointwise
     left, relation, right = next(link for claim, link in domain.goals(links).items() if violates(claim, point))
     which = f"{text(left)} {relation} {text(right)}" if len(set(links)) > 1 else "The claim"
@@ -106,6 +108,15 @@ def _refutation(theorem: Theorem) -> Verdict:
         witness=witness,
         values=_sides(left, right, lambda side: value_at(side, point)),
         notes=_convention(any(_is_zero_at(u, point) for u in _factors_of_logarithms(left - right))),
+    )
+
+
+def _disproof(theorem: Theorem) -> Verdict:
+    shown, links = {step.claim for step in theorem.evidence.steps}, conjuncts(theorem.setting.statement.claim)
+    broken = (link for link in links if len(links) > 1 and negation(theorem.setting.meaning.condition(link)) in shown)
+    which = next(map(claim_text, broken), "The claim")
+    return Verdict(
+        status="refuted", summary=f"{which} fails at an exact point: the kernel checked a proof of the opposite."
     )
 
 

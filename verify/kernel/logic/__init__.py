@@ -5,10 +5,14 @@
 
 from verify.kernel.logic.base import Fact, Inference, Rule, Under, conclude
 from verify.kernel.logic.citation import Cite, Replacement
+from verify.kernel.logic.convergence import Cut, Reindex, Squeeze, Termwise
 from verify.kernel.logic.expectation import Dominated, Exchange, Factorise, Tail, Tower
 from verify.kernel.logic.integers import Discrete, Induct, Rounding, Whole
+from verify.kernel.logic.integrals import Antiderivative, Integrable, Reverse
 from verify.kernel.logic.linear import CauchySchwarz, Monotone, Vanishing
+from verify.kernel.logic.numeric import Enclose
 from verify.kernel.logic.pointwise import Limit, Pointwise
+from verify.kernel.logic.series import Logarithm, Summable, Telescope
 from verify.kernel.logic.structural import (
     Antisymmetry,
     Assume,
@@ -21,6 +25,7 @@ from verify.kernel.logic.structural import (
     Project,
 )
 from verify.kernel.logic.sums import Attained, Constant, Empty, Member, Unfold
+from verify.kernel.logic.tables import Density, Table
 
 LogicRule = (
     Hypothesis
@@ -52,9 +57,23 @@ LogicRule = (
     | Exchange
     | Dominated
     | Tail
+    | Termwise
+    | Squeeze
+    | Cut
+    | Reindex
+    | Telescope
+    | Summable
+    | Logarithm
+    | Antiderivative
+    | Integrable
+    | Reverse
+    | Table
+    | Density
+    | Enclose
 )
 
 __all__ = [
+    "Antiderivative",
     "Antisymmetry",
     "Assume",
     "Attained",
@@ -64,9 +83,12 @@ __all__ = [
     "Congruence",
     "Conjoin",
     "Constant",
+    "Cut",
+    "Density",
     "Discrete",
     "Dominated",
     "Empty",
+    "Enclose",
     "Exchange",
     "Fact",
     "Factorise",
@@ -75,16 +97,25 @@ __all__ = [
     "Induct",
     "Inference",
     "Instance",
+    "Integrable",
     "Limit",
+    "Logarithm",
     "LogicRule",
     "Member",
     "Monotone",
     "Pointwise",
     "Project",
+    "Reindex",
     "Replacement",
+    "Reverse",
     "Rounding",
     "Rule",
+    "Squeeze",
+    "Summable",
+    "Table",
     "Tail",
+    "Telescope",
+    "Termwise",
     "Tower",
     "Under",
     "Unfold",

@@ -26,6 +26,15 @@ _REASONS = {
     logic.Factorise: "by independence",
     logic.Exchange: "by linearity",
     logic.Tail: "on integrating the tail",
+    logic.Termwise: "on comparing term by term",
+    logic.Cut: "on cutting the range",
+    logic.Reindex: "by a change of variable",
+    logic.Telescope: "since the sum telescopes",
+    logic.Logarithm: "since each factor is positive",
+    logic.Antiderivative: "by the fundamental theorem of calculus",
+    logic.Table: "a classical formula",
+    logic.Density: "by the variable's law",
+    logic.Enclose: "by interval arithmetic",
 }
 
 

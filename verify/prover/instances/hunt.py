@@ -21,6 +21,7 @@ from verify.prover.explain.instance import instance_text
 from verify.prover.instances.evolution import INFEASIBLE, Evolution
 from verify.prover.instances.layout import Layout
 from verify.prover.instances.rounding import length, roundings
+from verify.prover.instances.scalars import ScalarHunt, is_about_numbers
 from verify.prover.search.engine import Search
 
 _EFFORTS = {
@@ -36,13 +37,17 @@ _STEPS_PER_GOAL = 4000
 class Hunt:
     def __init__(self, setting: Setting, seed: int) -> None:
         self.setting, self.rng = setting, np.random.default_rng(abs(seed))
+        self.scalars = ScalarHunt(setting, seed) if is_about_numbers(setting) else None
 
     def counterexample(self, zeal: int) -> Evidence | None:
         """Raises InputError if it meets an instance at which the claim is undefined."""
-        return next(self._found(self.setting.conclusion, zeal, _BROKEN), None)
+        found = self.scalars and self.scalars.counterexample(zeal)
+        return found or next(self._found(self.setting.conclusion, zeal, _BROKEN), None)
 
     def instance(self) -> Evidence | None:
         """Any that meets the hypotheses."""
+        if self.scalars and (plain := self.scalars.instance()):
+            return plain
         return next((found for zeal in (1, 2) for found in self._found(TRUE, zeal, INFEASIBLE)), None)
 
     def _found(self, claim: Expr, zeal: int, worst: float) -> Iterator[Evidence]:

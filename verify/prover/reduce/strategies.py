@@ -10,10 +10,13 @@ from verify.kernel.terms import Expr
 from verify.prover.reduce.chernoff import by_chernoff
 from verify.prover.reduce.classical import by_classical_inequalities
 from verify.prover.reduce.duality import by_duality, by_solved_form
+from verify.prover.reduce.induction import by_induction, order_matters
+from verify.prover.reduce.integers import by_integrality
 from verify.prover.reduce.moments import by_expansion
 from verify.prover.reduce.outline import by_lemmas
 from verify.prover.reduce.routine import by_instances, connectives
 from verify.prover.reduce.scope import Scope, Stuck, Tactic, first
+from verify.prover.reduce.totals.strategy import by_comparison, by_estimates, converges
 
 
 def both_ways(scope: Scope, claim: Expr) -> Fact:
@@ -28,8 +31,17 @@ def equation_by_expansion(scope: Scope, claim: Expr) -> Fact:
     return by_expansion(scope, claim)
 
 
+def along_the_range(scope: Scope, claim: Expr, if_order_matters: bool) -> Fact:
+    """For sums, sequences and integrals. A claim that is symmetric in a vector's entries gets these late."""
+    if order_matters(scope, claim) != if_order_matters:
+        raise Stuck("it is not this strategy's turn")
+    return first(partial(each, scope, claim) for each in (by_estimates, by_comparison, by_induction))
+
+
 STRATEGIES: list[Tactic] = [
     Scope.routine,
+    by_integrality,
+    partial(along_the_range, if_order_matters=True),
     by_lemmas,
     by_instances,
     equation_by_expansion,
@@ -40,12 +52,15 @@ STRATEGIES: list[Tactic] = [
     partial(by_duality, degrees=(1,)),
     by_solved_form,
     by_expansion,
+    partial(along_the_range, if_order_matters=False),
     partial(by_duality, degrees=(2,)),
 ]
 """Each gives up at once on a claim that is not of its kind."""
 
 
 def strategy(scope: Scope, claim: Expr) -> Fact:
+    if claim.op == "finite":
+        return first([partial(connectives, scope, claim, Scope.show, _comparison), partial(converges, scope, claim)])
     return connectives(scope, claim, Scope.show, _comparison)
 
 

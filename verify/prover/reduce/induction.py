@@ -1,0 +1,148 @@
+"""Induction on the length of a sum, a product or a sequence."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+
+from verify.kernel import logic
+from verify.kernel.binders import is_random, missing_binders, opaque_parts, substituted
+from verify.kernel.logic import Fact
+from verify.kernel.terms import INFINITY, ONE, ZERO, Expr, gap_of, node, num, parts, replace, terms_of, walk
+from verify.prover.reduce import background, leaf, moves
+from verify.prover.reduce.integers import from_some_value_on, span_of, whole_variables
+from verify.prover.reduce.routine import arithmetic
+from verify.prover.reduce.scope import Scope, Stuck, Tactic, first
+
+
+def _position(term: Expr) -> Expr | None:
+    """How far a sum, a product or a sequence has come."""
+    if term.op in ("sum", "prod") and term.args[2] is not INFINITY:
+        return term.args[2]
+    return term.args[0] if term.op == "entry" else None
+
+
+def _offset(term: Expr, k: Expr) -> int | None:
+    """c, if the term's position is k + c."""
+    others = [each for each in terms_of(_position(term) or ZERO) if each is not k]
+    if k not in terms_of(_position(term) or ZERO) or any(each.op != "num" for each in others):
+        return None
+    return int(sum(each.value for each in others))
+
+
+def order_matters(scope: Scope, claim: Expr) -> bool:
+    """Whether the claim has no entries, or has a product, a running sum or a recurrence."""
+    if not any(part.op in ("entry", "random") and part.args for part in parts(claim)):
+        return True
+    everything = walk(claim, *scope.setting.stated)
+    is_running = any(part.op == "prod" or (part.op == "sum" and missing_binders(part.args[2])) for part in everything)
+    return is_running or any(part.op == "entry" and part.args[0].op != "bound" for part in everything)
+
+
+def unfolded(scope: Scope, claim: Expr, k: Expr, tactic: Tactic, beside: Expr = ONE) -> Fact:
+    """Take last terms out of sums and products, until each that also occurs shorter, here or `beside`, is as short."""
+    totals = [part for part in opaque_parts(claim, beside) if part.op != "entry" and _offset(part, k) is not None]
+    for total in sorted(opaque_parts(claim), key=lambda part: -part.size):
+        twins = [each for each in totals if (each.op, each.args[:2]) == (total.op, total.args[:2])]
+        if total in totals and (_offset(total, k) or 0) > min(_offset(twin, k) or 0 for twin in twins):
+            rest = partial(unfolded, k=k, tactic=tactic, beside=beside)
+            return moves.rewritten(scope, claim, [scope.apply(logic.Unfold(total))], rest)
+    return tactic(scope, claim)
+
+
+def recurrences(scope: Scope, *terms: Expr) -> list[Fact]:
+    """The instances of hypotheses that tie an entry among these terms to other entries."""
+    entries = [part for part in opaque_parts(*terms) if part.op in ("entry", "apply")]
+    found = {fact.claim: fact for fact in background.instances(scope, entries)}
+    return [fact for claim, fact in found.items() if claim.op in ("<", "<=", "==") and len(opaque_parts(claim)) > 1]
+
+
+def _isolated(fact: Fact, entry: Expr) -> tuple[Expr, int] | None:
+    """(value, side), if the fact is a `bound` on the entry."""
+    if fact.claim.op == "<" or entry not in fact.claim.args:
+        return None
+    left, right = fact.claim.args
+    value, side = (right, int(fact.claim.op != "==")) if left is entry else (left, -1)
+    is_usable = entry not in parts(value) and moves.bound(entry, value, side) is fact.claim
+    return (value, side) if is_usable else None
+
+
+def _step(scope: Scope, claim: Expr, k: Expr, before: Fact) -> Fact:
+    """The invariant at k + 1, with its sums unfolded, from the invariant at k."""
+    known = recurrences(scope, claim, before.claim)
+    attempts = []
+    for entry in opaque_parts(claim):
+        for fact in known if entry.op == "entry" and entry not in parts(before.claim) else ():
+            isolated = _isolated(fact, entry)
+            is_earlier = isolated and all(
+                part.value != entry.value or (_offset(part, k) or 0) < (_offset(entry, k) or 0)
+                for part in opaque_parts(isolated[0])
+            )
+            if isolated and is_earlier:
+                attempts.append(partial(_by_recurrence, scope, claim, before, entry, *isolated, fact))
+    attempts.append(partial(_from_invariant, scope, claim, before))
+    attempts.append(partial(arithmetic, scope.knowing(*known), claim, degree=1))
+    return first(attempts)
+
+
+def _by_recurrence(scope: Scope, claim: Expr, before: Fact, entry: Expr, value: Expr, side: int, fact: Fact) -> Fact:
+    reduced = _from_invariant(scope, replace(claim, {entry: value}), before)
+    return moves.carried(scope, claim, entry, side, fact, reduced)
+
+
+def _from_invariant(scope: Scope, claim: Expr, before: Fact) -> Fact:
+    """Subtract the invariant; or the multiple of it that cancels an unknown; or else take it as a side condition."""
+    gap, earlier = gap_of(claim), gap_of(before.claim)
+    multipliers = [ONE]
+    for unknown in opaque_parts(earlier):
+        multipliers.append(moves.simplified(scope, moves.slope(gap, unknown) / moves.slope(earlier, unknown)))
+    pool = background.pool(scope, claim, before.claim)
+    without = [fact for fact in pool if fact.claim is not before.claim]
+    attempts = [partial(leaf.pointwise, scope, claim, without, [(c, before)]) for c in dict.fromkeys(multipliers)]
+    return first([*attempts, partial(leaf.pointwise, scope, claim, pool)])
+
+
+def _invariants(claim: Expr, n: Expr, k: Expr) -> Iterator[Expr]:
+    """The claim at k. Then with k only in the positions, since n may also be a horizon that stays as it is."""
+    everywhere = substituted(claim, {n.value: k})
+    yield everywhere
+    moved = {}
+    for part in opaque_parts(claim):
+        if _offset(part, n) is not None:
+            *fixed, position = part.args
+            moved[part] = node(part.op, (*fixed, substituted(position, {n.value: k})), part.value)
+    if (in_positions := replace(claim, moved)) is not everywhere:
+        yield in_positions
+
+
+def _induct(scope: Scope, claim: Expr, n: Expr) -> Fact:
+    k, lo = scope.proof.fresh("k"), span_of(scope, n).lo
+    if lo is None:
+        raise Stuck("the variable has no first value")
+    for invariant in _invariants(claim, n, k):
+        rule = logic.Induct(invariant, k, num(math.ceil(lo)), n)
+
+        def premise(inner: Scope, needed: Expr, invariant: Expr = invariant) -> Fact:
+            if invariant not in inner.assumptions:
+                return inner.show(needed)
+            return unfolded(inner, needed, k, partial(_step, k=k, before=inner.facts[invariant]), beside=invariant)
+
+        with suppress(Stuck):
+            return background.instance(scope, scope.apply(rule, tactic=premise), n)
+    raise Stuck("no invariant was found")
+
+
+def by_induction(scope: Scope, claim: Expr) -> Fact:
+    """A strategy for a comparison that runs up to an integer variable."""
+    opaque = opaque_parts(claim)
+    lengths = [n for n in whole_variables(scope, claim) if any(_offset(part, n) is not None for part in opaque)]
+    if is_random(claim) or any(each.op == "mean" for each in parts(claim)):
+        raise Stuck("the claim is about a distribution")
+    lengths = [n for n in lengths if n.value in scope.setting.variables]
+    return first(
+        partial(from_some_value_on, scope, claim, n, skipped, partial(_induct, n=n))
+        for skipped in (0, 1, 3)
+        for n in lengths
+    )

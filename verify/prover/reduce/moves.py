@@ -1,0 +1,116 @@
+"""Small moves that the strategies for integers, sums and integrals share."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+
+import numpy as np
+
+from verify.kernel import logic
+from verify.kernel.binders import abstraction, is_opaque
+from verify.kernel.calculus import derivative
+from verify.kernel.definitions import expand
+from verify.kernel.logic import Fact
+from verify.kernel.terms import COMPARISONS, FALSE, ONE, TRUE, ZERO, Expr, call, gap_of, replace, walk
+from verify.prover.reduce import background, leaf
+from verify.prover.reduce.leaf import Multiples
+from verify.prover.reduce.scope import Scope, Stuck, Tactic, first
+from verify.prover.reduce.space import Space
+
+
+def space_of(scope: Scope, *terms: Expr) -> Space:
+    return Space(terms, [fact.claim for fact in background.pool(scope, *terms)])
+
+
+def seeming_sign(scope: Scope, term: Expr) -> int | None:
+    """+1 if the samples have the term ≥ 0, −1 if ≤ 0, and None if it takes both signs."""
+    space = space_of(scope, term)
+    values = space.values(term, space.points)
+    seen = {side for side in (1, -1) if np.any(side * values > 0)}
+    return None if len(seen) == 2 else min(seen, default=1)
+
+
+def looks_true(scope: Scope, claim: Expr) -> bool:
+    """Whether the samples find nothing against a comparison, with each opaque term free in its range."""
+    if claim.op not in COMPARISONS:
+        return claim is not FALSE
+    gap = gap_of(claim)
+    space = space_of(scope, gap)
+    return all(space.is_nonnegative(side * gap, rounds=1) for side in ((1, -1) if claim.op == "==" else (1,)))
+
+
+def slope(formula: Expr, unknown: Expr) -> Expr:
+    """The derivative in a variable or an opaque term, with the other opaque terms fixed."""
+    names = abstraction([formula, unknown])
+    found = derivative(expand(replace(formula, names)), names.get(unknown, unknown).value)
+    return replace(found, {name: part for part, name in names.items()})
+
+
+def simplified(scope: Scope, term: Expr) -> Expr:
+    bounds = [fact.claim for fact in background.pool(scope, term) if leaf.is_bound(fact.claim)]
+    return Space([term], bounds).simplified(term)
+
+
+def remember(scope: Scope, fact: Fact) -> list[Fact]:
+    """The parts of a conjunction. Later steps find them among their premises, but no strategy is led to use them."""
+    found = scope.parts(fact)
+    scope.shown.update((part.claim, part) for part in found)
+    return found
+
+
+def deduce(scope: Scope, claim: Expr, multiples: Multiples) -> Fact:
+    """A comparison whose gap is a sum of multiples of the gaps of these facts. A strict one comes first."""
+    multiples = [(c, fact) for c, fact in multiples if fact.claim is not TRUE]
+    if claim is TRUE or any(fact.claim is claim for _, fact in multiples):
+        return next((fact for _, fact in multiples if fact.claim is claim), None) or scope.routine(claim)
+    if all(c.op == "num" or fact.claim.op == "==" for c, fact in multiples):
+        # Where the identity holds term by term, it needs no word on where each term is defined.
+        terms = [gap_of(claim), *(c * gap_of(fact.claim) for c, fact in multiples)]
+        named = [part for part in walk(*terms, into=_polynomial_arguments) if _is_call(part)]
+        by_first = claim.op == "<" and bool(multiples) and multiples[0][1].claim.op == "<"
+        rule = logic.Pointwise(claim, (), tuple((c, fact.claim) for c, fact in multiples), tuple(named), by_first)
+        with suppress(Stuck), scope.proof.limited():
+            return scope.apply(rule, *[fact for _, fact in multiples])
+    return leaf.pointwise(scope, claim, background.pool(scope, claim, *[c for c, _ in multiples]), multiples)
+
+
+def _polynomial_arguments(part: Expr) -> Sequence[Expr]:
+    return part.args if part.op in ("add", "mul") or (part.op == "ipow" and part.value > 0) else ()
+
+
+def _is_call(part: Expr) -> bool:
+    return bool(part.args) and not _polynomial_arguments(part) and not is_opaque(part)
+
+
+def rewritten(scope: Scope, claim: Expr, equations: Sequence[Fact], tactic: Tactic) -> Fact:
+    """A comparison, from the one that has the right side of each equation in place of its left side."""
+    pairs = {fact.claim.args[0]: fact.claim.args[1] for fact in equations if fact.claim.op == "=="}
+    if (changed := replace(claim, pairs)) is claim:
+        return tactic(scope, claim)
+    if changed is FALSE:
+        raise Stuck("the claim is false here")
+    reduced = tactic(scope, changed)
+    same = scope.apply(logic.Congruence(gap_of(claim), tuple(pairs.items())), *equations)
+    return deduce(scope, claim, [(ONE, reduced), (-ONE, same)])
+
+
+def bound(term: Expr, value: Expr, side: int) -> Expr:
+    """That the value is above the term (side +1), below it (−1) or equal to it (0)."""
+    return call("<=", value, term) if side < 0 else call("<=" if side else "==", term, value)
+
+
+def carried(scope: Scope, claim: Expr, term: Expr, side: int, estimate: Fact, reduced: Fact) -> Fact:
+    """A comparison, from a `bound` on one of its terms and the comparison with that bound in the term's place."""
+    if side == 0:
+        return rewritten(scope, claim, [estimate], lambda *_: reduced)
+    weight = slope(gap_of(claim), term)
+    attempts = [partial(leaf.pointwise, scope, claim, background.pool(scope, claim, more=[estimate]))]
+    if term not in leaf.unknowns(weight) and weight is not ZERO:
+        attempts.insert(0, partial(deduce, scope, claim, [(ONE, reduced), (-side * weight, estimate)]))
+    return first(attempts)
+
+
+def by_cases(scope: Scope, claim: Expr, condition: Expr, tactic: Tactic) -> Fact:
+    return scope.apply(logic.Cases(claim, condition), tactic=tactic)

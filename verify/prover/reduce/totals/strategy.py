@@ -1,0 +1,181 @@
+"""Put an estimate for each sum, product and integral of a claim, and prove what is left."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import islice
+
+from verify.kernel import logic
+from verify.kernel.binders import STEPS, is_random, opaque_parts
+from verify.kernel.laws import TWO_POINT
+from verify.kernel.logic import Fact
+from verify.kernel.logic.expectation import finite
+from verify.kernel.terms import FALSE, INFINITY, ONE, ZERO, Expr, call, gap_of, parts, replace
+from verify.prover.reduce import leaf, moves
+from verify.prover.reduce.integers import from_some_value_on, whole_variables
+from verify.prover.reduce.scope import Scope, Stuck, first
+from verify.prover.reduce.totals import integrals, numbers, sums, tables
+from verify.prover.reduce.totals.estimate import Estimate, Request, each_of, is_improper, termwise
+from verify.prover.reduce.totals.limits import by_decay
+
+Source = Callable[[Request], Iterator[Estimate]]
+_SUMS: list[Source] = [
+    tables.power_series,
+    sums.closed_form,
+    sums.by_logarithms,
+    numbers.numerically,
+    sums.by_potentials,
+    sums.by_states,
+    sums.by_recurrence,
+    sums.by_extension,
+    tables.term_by_term,
+    tables.by_freezing,
+]
+SOURCES: dict[str, list[Source]] = {
+    "sum": _SUMS,
+    "prod": _SUMS,
+    "integral": [
+        integrals.piece_by_piece,
+        integrals.closed_form,
+        tables.euler_integral,
+        tables.mirrored,
+        numbers.numerically,
+        integrals.by_own_bound,
+        tables.term_by_term,
+        tables.by_freezing,
+    ],
+    "mean": [integrals.by_density],
+}
+_SKIPPED = (0, 1, 2, 5, 20)
+"""How many first terms, and first values of the length, are taken one by one."""
+_MOST_ESTIMATES = 40
+
+
+def estimates(request: Request) -> Iterator[Estimate]:
+    term, sources = request.term, SOURCES[request.term.op]
+    if term.op in ("sum", "prod") and (short := list(sums.explicit(request))):
+        return iter(short)
+    if term.op == "integral" and not request.scope.maybe(integrals.runs_upwards(term)):
+        is_downwards = request.scope.maybe(integrals.runs_upwards(logic.Reverse(term).swapped()))
+        sources = [integrals.reversed_range] if is_downwards else []
+    return each_of(*[partial(source, request) for source in sources])
+
+
+def _totals(scope: Scope, claim: Expr) -> list[Expr]:
+    """The outermost first: an estimate of a larger term may bring in the smaller ones."""
+    named = {name for name, law in scope.setting.laws.items() if law.name not in TWO_POINT}
+
+    def is_total(part: Expr) -> bool:
+        sources = {each.value for each in parts(part) if each.op == "random"}
+        return (len(sources) == 1 and sources <= named) if part.op == "mean" else part.op in SOURCES and not sources
+
+    return sorted(filter(is_total, opaque_parts(claim)), key=lambda part: -part.size)
+
+
+def _order_in_doubt(scope: Scope, term: Expr) -> Expr | None:
+    """The condition that the range runs upwards, if the samples have it both ways."""
+    if term.op == "mean" or (term.op != "integral" and term.args[2] is INFINITY):
+        return None
+    upwards = integrals.runs_upwards(term) if term.op == "integral" else call("<=", term.args[1] - 1, term.args[2])
+    return upwards if upwards.args and moves.seeming_sign(scope, gap_of(upwards)) is None else None
+
+
+def by_estimates(scope: Scope, claim: Expr) -> Fact:
+    """A strategy for a comparison that holds sums, products, integrals or means under named laws."""
+    totals = _totals(scope, claim)
+    if (
+        not totals
+        or is_random(claim)
+        or sum(each.op in ("<", "<=", "==") and bool(_totals(scope, each)) for each in scope.proof.underway) > 5
+    ):
+        raise Stuck("the claim has nothing to estimate")
+    if doubt := next(filter(None, (_order_in_doubt(scope, term) for term in totals)), None):
+        return moves.by_cases(scope, claim, doubt, by_estimates)
+    is_explicit = all(part.op not in ("entry", "mean") for part in parts(claim))
+    lengths = whole_variables(scope, *[end for term in totals if term.op != "mean" for end in term.args[1:]])
+    attempts = []
+    for skipped in _SKIPPED if is_explicit and any(term.op != "integral" for term in totals) else (0,):
+        tactic = partial(
+            _estimated,
+            left=totals,
+            heads=tuple(sorted({0, skipped, skipped + 1} if skipped < 2 else {1, skipped, skipped + 1})),
+        )
+        if not lengths:
+            attempts.append(partial(tactic, scope, claim))
+        attempts += [partial(from_some_value_on, scope, claim, n, skipped, tactic) for n in lengths[-1:]]
+    return first(attempts)
+
+
+def _estimated(scope: Scope, claim: Expr, left: list[Expr], heads: tuple[int, ...], is_new: bool = False) -> Fact:
+    """`left` are the terms that may still give way. The smaller claim comes first, as it is the likelier to fail."""
+    if not left:
+        return _finish(scope, claim, is_new)
+    term, *others = left
+    side, target = _needed(scope, claim, term)
+    for digits in (6, 14) if not term.variables and side else (6,):
+        request = Request(scope, term, side, estimates, target, heads, digits)
+        for estimate in islice(estimates(request), _MOST_ESTIMATES // len(left) ** 2 + 1):
+            changed = replace(claim, {term: estimate.value})
+            brought = [each for each in _totals(scope, changed) if each not in _totals(scope, claim)]
+            with suppress(Stuck):
+                rest = [each for each in (*brought, *others) if each in opaque_parts(changed)]
+                reduced = _estimated(scope, changed, rest, heads, is_new=True)
+                return moves.carried(scope, claim, term, estimate.side, estimate.prove(), reduced)
+    return _estimated(scope, claim, others, heads, is_new)
+
+
+def _finish(scope: Scope, claim: Expr, is_new: bool) -> Fact:
+    if not is_new or claim is FALSE:
+        raise Stuck("no estimate helps")
+    opaque = [part for part in opaque_parts(claim) if part.op not in STEPS]
+    if any(part.op in ("apply", "mean") for part in opaque):
+        return scope.show(claim)
+    if opaque:
+        return scope.routine(claim)
+    if not opaque_parts(claim) and not moves.looks_true(scope, claim):
+        raise Stuck("the estimate is too weak")
+    return termwise(scope, claim)
+
+
+def _needed(scope: Scope, claim: Expr, term: Expr) -> tuple[int, Expr | None]:
+    """The side on which the term must be bounded, and the bound itself if the claim is linear in the term."""
+    if claim.op == "==":
+        return 0, None
+    gap = gap_of(claim)
+    slope = moves.slope(gap, term)
+    side = -(moves.seeming_sign(scope, slope) or 0)
+    return side, None if term in leaf.unknowns(slope) else -replace(gap, {term: ZERO}) / slope
+
+
+def by_comparison(scope: Scope, claim: Expr) -> Fact:
+    """A strategy for a comparison that is linear in series, or in integrals, with one range."""
+    gap, totals = gap_of(claim), [term for term in _totals(scope, claim) if is_improper(term)]
+    if len(totals) < 2 or any((term.op, term.args[1:]) != (totals[0].op, totals[0].args[1:]) for term in totals):
+        raise Stuck("the claim compares no series or integrals")
+    rule = logic.Termwise(tuple((moves.slope(gap, term), term) for term in totals), claim.op)  # type: ignore[arg-type]
+    return moves.deduce(scope, claim, [(ONE, scope.apply(rule, tactic=termwise))])
+
+
+def converges(scope: Scope, claim: Expr) -> Fact:
+    """That a series, an infinite product, an integral or a mean under a named law is `finite`."""
+    (term,) = claim.args
+    if term.op == "mean":
+        return moves.remember(scope, scope.apply(logic.Density(term, by_square=True), tactic=termwise))[1]
+    if doubt := _order_in_doubt(scope, term):
+        return moves.by_cases(scope, claim, doubt, Scope.show)
+    if term.op == "prod":
+        return moves.remember(scope, scope.apply(logic.Logarithm(term), tactic=termwise))[1]
+    if term.op == "integral" and not scope.maybe(integrals.runs_upwards(term)):
+        rule = logic.Reverse(term)
+        scope.routine(integrals.runs_upwards(rule.swapped()))
+        return moves.remember(scope, scope.apply(rule, tactic=termwise))[1]
+    with suppress(Stuck):
+        return by_decay(scope, term)
+    for estimate in islice(estimates(Request(scope, term, 1, estimates, heads=(0, 1))), 6):
+        with suppress(Stuck):
+            estimate.prove()
+            if finite(term) in scope.shown:
+                return scope.shown[finite(term)]
+    raise Stuck("no test shows that it converges")
