@@ -80,6 +80,25 @@ def several(texts: Texts) -> tuple[str, ...]:
     return (texts,) if isinstance(texts, str) or not isinstance(texts, Iterable) else tuple(texts)
 
 
+class Source(Struct, frozen=True):
+    """Where a claim stands in the user's files."""
+
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}"
+
+
+class Skipped(Struct, frozen=True):
+    """A statement or a step of a draft that was not read."""
+
+    file: str
+    line: int
+    id: str
+    why: str
+
+
 class Failure(Struct, frozen=True):
     """Why a check gave no verdict at all."""
 
@@ -101,6 +120,9 @@ class ClaimResult(Struct, frozen=True, kw_only=True):
     section: str = ""
     statement: str = ""
     typed: Typed | None = None
+    source: Source | None = None
+    written: str = ""
+    """The formula as a draft has it, in LaTeX."""
     given: tuple[str, ...] = ()
     rests_on: tuple[str, ...] = ()
     finding: Finding | None = None
@@ -131,4 +153,6 @@ class SuiteReport(Struct, frozen=True, kw_only=True):
     left_out: int = 0
     """How many claims of the suite `--only` left out."""
     claims: tuple[ClaimResult, ...]
+    skipped: tuple[Skipped, ...] = ()
+    """What was not read, in a draft."""
     seconds: float = 0.0

@@ -15,7 +15,7 @@ from verify.claims import Claim, Suite
 from verify.claims.runner import run_claim
 from verify.errors import InputError
 from verify.evidence import Status, Verdict
-from verify.report import terminal
+from verify.report import draft, terminal
 from verify.report.claim import claim_view
 from verify.results import Texts
 
@@ -37,13 +37,14 @@ def assert_claim(
     vectors: Texts = (),
     functions: Texts = (),
     outline: Texts = (),
+    macros: Texts = (),
     expected: Status | None = None,
     seed: int = 0,
 ) -> Verdict:
     """Fail, with the evidence and a way to repeat it, unless a claim or an inequality gets its expected verdict."""
     __tracebackhide__ = True
     declarations: dict[str, Any] = {"given": given, "let": let, "random": random, "independent": independent}
-    declarations |= {"vectors": vectors, "functions": functions, "outline": outline}
+    declarations |= {"vectors": vectors, "functions": functions, "outline": outline, "macros": macros}
     if isinstance(claim, str):
         claim = Claim.inequality(id=" ".join(claim.split()), statement=claim, on=on, **declarations)
     elif on or any(declarations.values()):
@@ -53,10 +54,11 @@ def assert_claim(
     return _asserted(claim, seed, ())
 
 
-def claim_tests(suite: Suite | str | Path, *, seed: int = 0) -> Callable[[Claim], None]:
+def claim_tests(suite: Suite | str | Path, *, seed: int = 0, strict: bool = False) -> Callable[[Claim], None]:
     """One pytest test for each claim of a suite, or of its file or module: `test_lemma = claim_tests("mine.toml")`.
 
-    A file is looked for beside the caller's own, and then in the working folder.
+    A file is looked for beside the caller's own, and then in the working folder. In a LaTeX draft, only what is refuted
+    fails. What is undecided is skipped unless `strict`, and so is what could not be read.
     """
     import pytest
 
@@ -64,11 +66,21 @@ def claim_tests(suite: Suite | str | Path, *, seed: int = 0) -> Callable[[Claim]
     if caller and not isinstance(suite, Suite) and (beside := Path(caller).parent / suite).is_file():
         suite = beside.relative_to(Path.cwd()) if beside.is_relative_to(Path.cwd()) else beside
     invocation = () if isinstance(suite, Suite) else ("omniverify", "check", str(suite), "--seed", str(seed))
-    claims = (suite if isinstance(suite, Suite) else Suite.load(suite)).claims
+    loaded = suite if isinstance(suite, Suite) else Suite.load(suite)
+    cases = [pytest.param(claim, id=claim.id) for claim in loaded.claims]
+    for each in loaded.skipped or ():
+        cases.append(pytest.param(None, id=each.id, marks=pytest.mark.skip(f"{each.file}:{each.line}: {each.why}")))
 
-    @pytest.mark.parametrize("claim", claims, ids=[claim.id for claim in claims])
+    @pytest.mark.parametrize("claim", cases)
     def test(claim: Claim) -> None:
         __tracebackhide__ = True
+        if loaded.skipped is not None:
+            result = run_claim(claim, seed)
+            if result.verdict == "inapplicable" or (result.verdict == "undecided" and not strict):
+                pytest.skip(draft.message(result))
+            if result.verdict != "proved":
+                raise AssertionError(terminal.render(draft.claim_view(result)))
+            return
         verdict = _asserted(claim, seed, invocation)
         if verdict.status == "inapplicable" != claim.expected:
             pytest.skip(f"inapplicable: {verdict.summary}")

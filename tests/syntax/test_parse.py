@@ -106,7 +106,7 @@ def test_reading(typed, read):
         ("0,5*t", "decimal comma"),
         ("exp(0,5*t)", "needs a point"),
         ("2 3", "operator is missing"),
-        (r"\frac{1}{2}", "LaTeX"),
+        (r"\frac{1}", "lacks an argument, at position 1"),
         ("sigmod(t)", "did you mean sigmoid"),
         ("1/(1+exp(-t)", "not closed, at position 3"),
         ("t)", "closes nothing"),

@@ -115,5 +115,5 @@ def _mismatches(claim: ClaimResult, own: list[Replayed]) -> Iterator[str]:
         stated = (claim.verdict, inequality.reading, claim.evidence.witness)
         if stated not in [(each.verdict, each.reading, each.witness) for each in own]:
             yield f"no certificate has its statement, {inequality.reading}, with its verdict and witness"
-        elif claim.statement != formal.typeset(inequality):
+        elif not formal.is_shown_as(inequality, claim.statement):
             yield "the statement shown is not the one that was checked"

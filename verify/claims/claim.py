@@ -13,7 +13,7 @@ import msgspec
 from verify.claims.spelling import suggestion
 from verify.errors import InputError
 from verify.evidence import Plot, Status, Verdict
-from verify.results import Finding, Texts, Typed, several
+from verify.results import Finding, Source, Texts, Typed, several
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +39,9 @@ class Claim:
     """The check's limit on the wall clock, where the run's own limit does not suit it."""
     typed: Typed | None = None
     """Set by `Claim.inequality`."""
+    source: Source | None = None
+    written: str = ""
+    """The formula as a draft has it, in LaTeX."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.id, str) or not self.id.strip() or not self.id.isprintable():
@@ -78,6 +81,7 @@ class Claim:
         vectors: Texts = (),
         functions: Texts = (),
         outline: Texts = (),
+        macros: Texts = (),
         title: str = "",
         place: str = "",
         section: str = "",
@@ -90,10 +94,11 @@ class Claim:
     ) -> Claim:
         """A claim in the statement language, for the prover to decide and for Hypothesis to test on its own.
 
-        `statement` and the arguments up to `outline` are those of `verify.prove`; `premises` are hypotheses in words.
+        `statement` and the arguments up to `macros` are those of `verify.prove`; `premises` are hypotheses in words.
         """
         from verify.claims import formal
         from verify.prover.statement import read
+        from verify.syntax.latex.typed import in_plain_text
 
         try:
             typed = Typed.of(
@@ -107,7 +112,7 @@ class Claim:
                 functions=functions,
                 outline=outline,
             )
-            inequality = read(typed)
+            inequality = read(typed := in_plain_text(typed, macros))
         except InputError as error:
             raise InputError(f"claim {id!r}: {error}") from None
         return cls(

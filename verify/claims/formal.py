@@ -8,10 +8,18 @@ from msgspec.structs import replace
 
 from verify.evidence import Plot, Verdict
 from verify.prover import Inequality, falsify, prove
+from verify.prover.statement import setting_of
+from verify.syntax.typeset_released import released_latex
 
 
 def typeset(inequality: Inequality) -> str:
     return f"$${inequality.latex}$$"
+
+
+def is_shown_as(inequality: Inequality, shown: str) -> bool:
+    """In a report of today's, or of the first release."""
+    pointwise = setting_of(inequality).pointwise
+    return shown == typeset(inequality) or (pointwise is not None and shown == f"$${released_latex(*pointwise)}$$")
 
 
 def check(

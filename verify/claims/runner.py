@@ -72,6 +72,8 @@ def run_claim(claim: Claim, seed: int = 0, seconds: float = DEFAULT_SECONDS) -> 
         section=claim.section,
         statement=claim.statement,
         typed=claim.typed,
+        source=claim.source,
+        written=claim.written,
         given=tuple(claim.given),
         rests_on=tuple(claim.rests_on),
         finding=claim.finding,

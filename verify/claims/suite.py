@@ -11,7 +11,7 @@ from pathlib import Path
 from verify.claims.claim import Claim
 from verify.claims.spelling import suggestion
 from verify.errors import InputError
-from verify.results import is_part
+from verify.results import Skipped, is_part
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,13 +23,15 @@ class Suite:
     summary: str = ""
     main: Sequence[str] = ()
     """The ids of the main result, on which the report comments first."""
+    skipped: Sequence[Skipped] | None = None
+    """For a draft, what could not be read."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "claims", tuple(self.claims))
         object.__setattr__(self, "main", (self.main,) if isinstance(self.main, str) else tuple(self.main))
         if not isinstance(self.title, str) or not isinstance(self.summary, str):
             raise InputError("a suite's title and summary must be text")
-        if not self.claims:
+        if not self.claims and not self.skipped:
             raise InputError("the suite has no claims")
         for claim in self.claims:
             if not isinstance(claim, Claim):
@@ -44,18 +46,22 @@ class Suite:
                 self._require([claim.finding.repaired_by], f"claim {claim.id!r} is repaired by")
 
     @staticmethod
-    def load(source: str | Path) -> Suite:
-        """The suite of a .toml file, of a .py file, or of the module with this name."""
+    def load(source: str | Path, *, macros: Sequence[str] = ()) -> Suite:
+        """The suite of a .toml, .py or .tex file, or of the module with this name. `macros` are for a draft."""
         from verify.claims import python_suite, toml_suite
 
         path = Path(source)
+        if path.suffix.lower() in (".tex", ".ltx"):
+            from verify.claims import draft_suite
+
+            return draft_suite.read(path, macros)
         if path.suffix.lower() == ".toml":
             return toml_suite.read(path)
         if path.suffix.lower() == ".py":
             return python_suite.read(path)
         if not os.path.isfile(path) and all(part.isidentifier() for part in str(path).split(".")):
             return python_suite.import_suite(str(path))
-        raise InputError(f"{source}: a suite is a .toml file, a .py file or the name of a module")
+        raise InputError(f"{source}: a suite is a .tex draft, a .toml file, a .py file or the name of a module")
 
     def _require(self, names: Sequence[str], role: str) -> None:
         for name in names:

@@ -150,7 +150,7 @@ _CLAIM: dict[str, Callable[[Any], Any]] = {
     "id": _name,
     "statement": _text,
     "on": _ranges,
-    **dict.fromkeys(("given", "let", "random", "independent", "vectors", "functions", "outline"), _texts),
+    **dict.fromkeys(("given", "let", "random", "independent", "vectors", "functions", "outline", "macros"), _texts),
     "expected": _word,
     "title": _text,
     "place": _name,

@@ -47,6 +47,10 @@ On = Annotated[
     typer.Option(metavar="RANGE", help='A variable\'s range, such as "x in (0,1]". Default: the real line.'),
 ]
 Given = Annotated[list[str] | None, typer.Option(metavar="CONDITION", help='A side condition, such as "p <= q".')]
+Macros = Annotated[
+    list[str] | None,
+    typer.Option(metavar="DEFINITION", help=r"A LaTeX macro, such as '\newcommand{\eps}{\varepsilon}'."),
+]
 Steps = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="The search's budget. Raise it if the answer is undecided.")
 ]
@@ -79,14 +83,20 @@ def deliver(
     as_json: bool,
     out: Path | None = None,
     brief: Callable[[Report], Page] | None = None,
+    text: str | None = None,
 ) -> None:
-    """Print a result and write its folder. `brief` is the terminal's view, where `view` is too long for it."""
+    """Print a result and write its folder. `brief` is the terminal's view, where `view` is too long for it.
+
+    `text` is printed in place of either.
+    """
     try:
         if out is not None:
             files.write_report(out, report, view)
     finally:  # A long run's answer is worth showing even if it cannot be saved.
         if as_json:
             write_output(files.encode(detach(report, are_saved=out is not None)[0]))
+        elif text is not None:
+            write_output(text.encode())
         else:
             from verify.report import terminal
 

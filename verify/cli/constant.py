@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from verify.cli.common import AsJson, Exit, Given, On, Out, Seconds, Steps, deliver
+from verify.cli.common import AsJson, Exit, Given, Macros, On, Out, Seconds, Steps, deliver
 from verify.report.inequality import ConstantReport, constant_view
 from verify.results import versions
 
@@ -14,6 +14,7 @@ def constant(
     inf: Annotated[str | None, typer.Option(metavar="EXPR", help="Find its infimum.")] = None,
     on: On = None,
     given: Given = None,
+    macro: Macros = None,
     seconds: Seconds = None,
     steps: Steps = None,
     out: Out = None,
@@ -22,6 +23,14 @@ def constant(
     """Find a best constant, as a certified bracket."""
     from verify import prover
 
+    if macro:
+        from verify.syntax.latex.typed import plain_condition, plain_formula, plain_ranges
+
+        sup, inf = (text and plain_formula(text, macros=macro) for text in (sup, inf))
+        on, given = (
+            [plain_ranges(each, macro) for each in on or ()],
+            [plain_condition(each, (), macro) for each in given or ()],
+        )
     budget = {"steps": steps} if steps else {}
     found = prover.constant(sup=sup, inf=inf, on=on or (), given=given or (), seconds=seconds, **budget)
     report = ConstantReport(

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from verify.cli.common import AsJson, Exit, Given, On, Out, Seconds, Seed, Steps, deliver, say
+from verify.cli.common import AsJson, Exit, Given, Macros, On, Out, Seconds, Seed, Steps, deliver, say
+from verify.errors import InputError
 from verify.report import files
 from verify.report.inequality import ProveReport, prove_view
 from verify.results import versions
@@ -31,6 +32,8 @@ def prove(
     outline: Annotated[
         list[str] | None, typer.Option(metavar="LINE", help="A step to prove first, and then use.")
     ] = None,
+    macro: Macros = None,
+    latex: Annotated[bool, typer.Option("--latex", help="Print the statement and its proof as LaTeX.")] = False,
     seconds: Seconds = None,
     steps: Steps = None,
     seed: Seed = 0,
@@ -40,7 +43,10 @@ def prove(
 ) -> Exit:
     """Prove a claim, or refute it with an exact counterexample."""
     from verify import prover
+    from verify.prover.explain.document import as_document
 
+    if latex and as_json:
+        raise InputError("give --latex or --json, not both: the JSON has `latex` and `proof_latex`")
     if certificate is not None:
         files.require_writable(certificate.parent)
     statement = prover.Inequality(
@@ -53,6 +59,7 @@ def prove(
         vectors=vectors,
         functions=functions,
         outline=outline,
+        macros=macro,
     )
     verdict = prover.prove(statement, seconds=seconds, seed=seed, steps=steps)
     report = ProveReport(
@@ -69,7 +76,7 @@ def prove(
             [body] = verdict.certificates
             files.write_files(certificate.parent, {certificate.name: files.encode(body)})
     finally:  # Neither the certificate nor the answer is lost because the other cannot be written.
-        deliver(report, prove_view, as_json=as_json, out=out)
+        deliver(report, prove_view, as_json=as_json, out=out, text=as_document(statement, verdict) if latex else None)
     if certificate is not None and not verdict.certificates:
         say(f"There is no certificate, so {certificate} was not written.")
     return {"proved": Exit.OK, "refuted": Exit.NO}.get(verdict.status, Exit.UNDECIDED)

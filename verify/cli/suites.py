@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from msgspec.structs import replace
 
-from verify.claims import Suite
+from verify.claims import Claim, Suite
 from verify.claims.runner import DEFAULT_SECONDS, run_claims
 from verify.cli.common import Exit, deliver, say
 from verify.report import suite as views
@@ -36,6 +37,26 @@ def run_suite(
 ) -> Exit:
     """`invocation` is the command's name, then those of its arguments that choose the suite."""
     claims = suite.select(only or ())
+    report = suite_report(suite, claims, invocation, seed=seed, jobs=jobs, scheduler=scheduler, seconds=seconds)
+    report = replace(report, selectable=selectable)
+    deliver(report, views.view, as_json=as_json, out=out, brief=views.brief)
+    for result in report.claims:
+        if result.failure:
+            say(f"omniverify: claim {result.id!r}: {result.failure.message}")
+    return max(_exit(result, report.command) for result in report.claims)
+
+
+def suite_report(
+    suite: Suite,
+    claims: Sequence[Claim],
+    invocation: Sequence[str],
+    *,
+    seed: int,
+    jobs: int | None,
+    scheduler: str | None,
+    seconds: float | None,
+    on_result: Callable[[ClaimResult], object] = lambda result: None,
+) -> SuiteReport:
     start = time.perf_counter()
     with _progress(len(claims)) as advance:
         results = run_claims(
@@ -45,26 +66,20 @@ def run_suite(
             jobs=jobs,
             scheduler=scheduler,
             seconds=seconds or DEFAULT_SECONDS,
-            on_result=advance,
+            on_result=lambda result: (advance(result), on_result(result)),
         )
-    report = SuiteReport(
+    return SuiteReport(
         command=invocation[0],
         title=suite.title,
         summary=suite.summary,
         main=suite.named(suite.main),
         invocation=("omniverify", *invocation, "--seed", str(seed)),
-        selectable=selectable,
         seed=seed,
         versions=versions(),
         left_out=len(suite.claims) - len(claims),
         claims=results,
         seconds=round(time.perf_counter() - start, 2),
     )
-    deliver(report, views.view, as_json=as_json, out=out, brief=views.brief)
-    for result in results:
-        if result.failure:
-            say(f"omniverify: claim {result.id!r}: {result.failure.message}")
-    return max(_exit(result, report.command) for result in results)
 
 
 def _exit(result: ClaimResult, command: str) -> Exit:
@@ -77,7 +92,7 @@ def _exit(result: ClaimResult, command: str) -> Exit:
 
 
 @contextmanager
-def _progress(total: int) -> Iterator[Callable[[ClaimResult], None]]:
+def _progress(total: int) -> Iterator[Callable[[ClaimResult], object]]:
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 

@@ -62,6 +62,7 @@ def prove(
     vectors: Texts = (),
     functions: Texts = (),
     outline: Texts = (),
+    macros: Texts = (),
     lemmas: Mapping[str, Verdict] = {},
     seconds: float | None = None,
     steps: int | None = None,
@@ -82,6 +83,7 @@ def prove(
         vectors=vectors,
         functions=functions,
         outline=outline,
+        macros=macros,
     )
     for name, lemma in lemmas.items():
         if not isinstance(lemma, Verdict) or (lemma.status, lemma.basis, len(lemma.certificates)) != (

@@ -16,15 +16,17 @@ from verify.kernel.setting import Setting
 from verify.kernel.statement import Statement
 from verify.kernel.terms import Comparison, Expr, deep_recursion
 from verify.results import Texts, Typed
+from verify.syntax.latex.typed import in_plain_text
 from verify.syntax.ranges import Ranges
 from verify.syntax.statement import Line, parse_statement
-from verify.syntax.typeset_statement import statement_latex
+from verify.syntax.typeset import decimals_in
+from verify.syntax.typeset_statement import StatementPrinter
 
 
 class Inequality:
     """A claim, and all that it is about. `docs/statements.md` has the language.
 
-    A variable that is declared nowhere is any real number.
+    A variable that is declared nowhere is any real number. Any text may be LaTeX, with the definitions in `macros`.
     """
 
     def __init__(
@@ -39,9 +41,10 @@ class Inequality:
         vectors: Texts = (),
         functions: Texts = (),
         outline: Texts = (),
+        macros: Texts = (),
     ) -> None:
         more = {"let": let, "random": random, "independent": independent, "vectors": vectors, "functions": functions}
-        self._read(Typed.of(claim, on, given=given, outline=outline, **more))
+        self._read(in_plain_text(Typed.of(claim, on, given=given, outline=outline, **more), macros))
 
     def _read(self, typed: Typed, activations: bool = False) -> None:
         self.__setstate__((typed, *parse_statement(typed, activations)))
@@ -86,7 +89,7 @@ class Inequality:
 
     @property
     def latex(self) -> str:
-        return statement_latex(self._setting)
+        return printer_of(self).formula()
 
     def __repr__(self) -> str:
         return f"<Inequality {self.reading}>"
@@ -108,6 +111,10 @@ def require_no_misspelt_range(ranges: Mapping[str, Range], formulas: Iterable[Ex
 
 def setting_of(inequality: Inequality) -> Setting:
     return inequality._setting
+
+
+def printer_of(inequality: Inequality) -> StatementPrinter:
+    return StatementPrinter(inequality._setting, decimals_in(str(inequality._typed)))
 
 
 def outline_of(inequality: Inequality) -> tuple[Line, ...]:

@@ -28,6 +28,7 @@ from verify.prover.explain.pointwise import explain, goal_text
 from verify.prover.explain.render import as_latex, as_text
 from verify.prover.explain.script import Script
 from verify.prover.statement import Inequality, label_of, setting_of
+from verify.syntax.typeset_statement import vectors_of
 
 NO_INSTANCE = "No instance that meets the hypotheses was found. If there is none, the claim says nothing."
 
@@ -78,7 +79,7 @@ def _proof(theorem: Theorem, typed: str) -> Verdict:
         lines = explain(script, goals, evidence.lemmas)
         uses_convention = uses_convention or _meets_zero_log_zero(domain, list(goals))
     else:
-        script = Script(list(theorem.setting.statement.formulas()), typed)
+        script = Script(list(theorem.setting.statement.formulas()), typed, vectors_of(theorem.setting))
         lines = explain_steps(script, theorem)
     count = len(evidence.lemmas) + len(evidence.steps)
     size = f"{count} step{'' if count == 1 else 's'}" if count else "the normal form alone"

@@ -15,6 +15,7 @@ from verify.kernel.sorts import is_well_formed
 from verify.kernel.statement import Statement
 from verify.kernel.terms import TRUE, Comparison, Expr
 from verify.syntax.grammar import Declared, Parser
+from verify.syntax.latex.typed import plain_condition, plain_formula
 
 _HEADER = re.compile(
     r"\s*(?:lambda\s+(?P<a>\w+)\s*:|\w+['′]?\s*\(\s*(?P<b>\w+)\s*\)\s*:?=(?!=)|(?P<c>\w+)\s*(?:↦|->)|\w+\s*:?=(?!=))"
@@ -23,11 +24,11 @@ _HEADER = re.compile(
 
 def parse_expression(text: str, declared: Collection[str] = ()) -> Expr:
     """A pointwise formula. `declared` names are variables whatever they look like."""
-    return _pointwise(Parser(text, declared).as_expression())
+    return _pointwise(Parser(plain_formula(text, declared), declared).as_expression())
 
 
 def parse_condition(text: str, declared: Collection[str] = ()) -> Expr:
-    return _pointwise(Parser(text, declared).as_condition())
+    return _pointwise(Parser(plain_condition(text, declared), declared).as_condition())
 
 
 def parse_comparisons(text: str, declared: Collection[str] = ()) -> list[Comparison]:
@@ -47,7 +48,7 @@ def _pointwise(written: Expr) -> Expr:
 
 def parse_function(text: str, declared: Collection[str] = (), default: str = "t") -> tuple[Expr, str | None]:
     """A formula, `f(x) = …`, `lambda x: …` or a function's bare name; and its argument where the text names one."""
-    check_text(text)
+    check_text(text := plain_formula(text, declared))
     bare = re.sub(r"[\s-]+", "_", text.strip()).rpartition(".")[2].removesuffix("()")
     if (
         re.fullmatch(r"[A-Za-z][\w.\s-]*(\(\))?", text.strip())

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from verify.errors import InputError
 from verify.kernel.ranges import Range, integers
@@ -12,7 +12,9 @@ from verify.kernel.schema1 import names, ranges
 from verify.kernel.schema1.ranges import Ranges, split
 from verify.kernel.schema1.tokens import check_text
 from verify.kernel.terms import ONE, ZERO, Expr, num
+from verify.results import several
 from verify.syntax.grammar import Declared, Parser
+from verify.syntax.latex.typed import plain_ranges
 
 __all__ = ["RangeReader", "Ranges", "parse_range", "parse_ranges"]
 
@@ -74,12 +76,16 @@ def _closed(name: str, found: Range) -> Range:
 
 def parse_range(typed: str, declared: Collection[str] = ()) -> Range:
     """A range of real numbers."""
-    return _real("this variable", RangeReader().range(typed, declared))
+    return _real("this variable", RangeReader().range(plain_ranges(typed), declared))
 
 
 def parse_ranges(on: Ranges | None) -> dict[str, Range]:
     """Ranges of real numbers."""
-    return {name: _real(name, found) for name, found in RangeReader().ranges(() if on is None else on).items()}
+    if isinstance(on, Mapping):
+        plain: Ranges = {name: plain_ranges(text) for name, text in on.items()}
+    else:
+        plain = [plain_ranges(text) for text in several(on)]
+    return {name: _real(name, found) for name, found in RangeReader().ranges(plain).items()}
 
 
 def _real(name: str, found: Range) -> Range:

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import re
-import textwrap
 from collections.abc import Iterator, Sequence
 
 from verify.kernel.ranges import Range
 from verify.kernel.reading import PRODUCT, Printer
 from verify.kernel.terms import ONE, Expr, deep_recursion, var
 from verify.prover.explain.script import MARK, Derivative, Line, Part, Piece, Script, Verbatim
-from verify.syntax.typeset import LatexPrinter, PlainPrinter, printed_width, rows
+from verify.syntax.line_breaks import displayed, printed_width
+from verify.syntax.typeset import LatexPrinter, PlainPrinter
 
 _LONGEST_INLINE = 42
 """In printed characters. A longer formula is displayed."""
-_SOURCE_WIDTH = 100
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -41,20 +40,17 @@ def as_text(script: Script, lines: Sequence[Line]) -> tuple[str, ...]:
 
 def as_latex(script: Script, lines: Sequence[Line]) -> str:
     """Parts are numbered paragraphs, since LaTeX nests its lists only four deep."""
-    printer = LatexPrinter(script.decimals)
+    printer = LatexPrinter(script.decimals, script.vectors)
 
     def formula(mark: re.Match[str]) -> str:
         shown = " ".join(_latex(piece, printer) for piece in script.formulas[int(mark[1])])
         if printed_width(shown) <= _LONGEST_INLINE:
             return f"${shown}${mark[2]}{mark[3]}"
-        broken = rows(shown + mark[2])
-        if len(broken) == 1:
-            return f"\n\\[\n{broken[0]}\n\\]\n"
-        return "\n\\begin{multline*}\n" + " \\\\\n".join(broken) + "\n\\end{multline*}\n"
+        return f"\n{displayed(shown + mark[2])}\n"
 
     with deep_recursion():
         paragraphs = [re.sub(MARK.pattern + r"([.,:;]?)( ?)", formula, each) for each in _paragraphs(lines, "", "")]
-    body = "\n\n".join("\n".join(map(_wrapped, filter(None, each.split("\n")))) for each in paragraphs)
+    body = "\n\n".join("\n".join(filter(None, each.split("\n"))) for each in paragraphs)
     return f"\\begin{{proof}}\n{body}\n\\end{{proof}}"
 
 
@@ -62,22 +58,18 @@ def _paragraphs(lines: Sequence[Line], opening: str, number: str) -> Iterator[st
     words, parts = [opening] if opening else [], 0
     for line in lines:
         if isinstance(line, Part):
-            yield from [" ".join(words)] if words else []
+            yield from ["\n".join(words)] if words else []
             words, parts = [], parts + 1
             yield from _paragraphs(line.lines, f"\\textbf{{({number}{parts})}} {line.heading}:", f"{number}{parts}.")
         else:
             words.append(_continued(line) if words == [opening] else line)
-    yield from [" ".join(words)] if words else []
+    yield from ["\n".join(words)] if words else []
 
 
 def _continued(sentence: str) -> str:
     """After a colon."""
     sentence = sentence.removeprefix("Here ")
     return sentence if re.match(r"\w+['’]s? ", sentence) else sentence[0].lower() + sentence[1:]
-
-
-def _wrapped(line: str) -> str:
-    return textwrap.fill(line, _SOURCE_WIDTH, break_long_words=False, break_on_hyphens=False)
 
 
 def _text(piece: Piece, printer: Printer) -> str:

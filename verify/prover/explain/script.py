@@ -8,13 +8,14 @@ A sentence is a string, in which each formula is the mark that `Script.say` gave
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import count
 from typing import NamedTuple
 
 from verify.kernel.ranges import Range, Span
 from verify.kernel.terms import Expr, as_expr, var
+from verify.syntax.typeset import decimals_in
 
 MARK = re.compile(r"⟦(\d+)⟧")
 _SIGNS = {
@@ -62,10 +63,11 @@ Piece = Expr | Range | Verbatim | Derivative
 class Script:
     """The formulas of one proof."""
 
-    def __init__(self, written: Iterable[Expr] = (), typed: str = "") -> None:
+    def __init__(self, written: Iterable[Expr] = (), typed: str = "", vectors: Collection[str] = ()) -> None:
         """The statement's terms, whose names are not reused; and its text, whose decimals are kept."""
         self.written = tuple(written)
-        self.decimals = frozenset(map(Fraction, re.findall(r"(?<![\w.])\d{0,30}\.\d{1,30}", typed)))
+        self.decimals = decimals_in(typed)
+        self.vectors = vectors
         self.formulas: list[tuple[Piece, ...]] = []
         self._taken = {name for term in self.written for name in term.variables}
 

@@ -1,0 +1,178 @@
+"""What the text outside the theorems says: definitions, notation, and assumptions that may stand throughout."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+from verify.drafts.clauses import Clause, Sentence
+from verify.drafts.context import Context
+from verify.drafts.descriptions import meanings
+from verify.drafts.directives import Directives
+from verify.drafts.doubts import Doubt
+from verify.drafts.facts import Declaration, Fact, Meaning
+from verify.drafts.hypotheses import Hypotheses, defining, quoted
+from verify.drafts.passes import Pass
+from verify.drafts.prose import Prose
+from verify.drafts.structure import Block
+from verify.syntax.latex import chains
+from verify.syntax.latex.chains import Definition
+from verify.syntax.latex.grammar import symbols
+from verify.syntax.latex.scope import Scope
+from verify.syntax.latex.tokens import Token, source
+
+_STANDING = re.compile(
+    r"\b(?:throughout|henceforth|hereafter|from (?:now|here) on|in what follows|in the sequel"
+    r"|(?:rest|remainder) of th\w+|unless (?:\w+ )?otherwise|by convention|standing|always assume"
+    r"|in this (?:sub)?(?:section|appendix|chapter|paper|note)"
+    r"(?= (?:, )?(?:we (?:\w+ )?)?(?:assum|suppos|fix|let|all|[#@])))\b"
+)
+_ASSUMING = re.compile(r"\b(?:assum\w+|suppos\w+|restrict\w*|requir\w+|fix|fixed|let|only|take|consider)\b")
+_LOCAL = re.compile(r"section|appendix|chapter")
+_LASTING = re.compile(r"\b(?:defin\w+|denot\w+|recall|given by)\b")
+_TRYING = re.compile(r"\b(?:setting|taking|choosing|choose|pick|plugging|substituting|example|instance|if|when|case)\b")
+_BINARY = re.compile(r"base[ -](?:2|two|\$2\$)(?!\w)|binary logarithm")
+
+
+class Background:
+    def __init__(self, scope: Scope, directives: Directives) -> None:
+        self.scope, self.directives = scope, directives
+        self.context = Context()
+        self.doubts: list[tuple[Doubt, int | None]] = []
+        """Each with its section, if it lasts no longer."""
+        self.sections: dict[Fact, int] = {}
+        """For a fact that lasts only to the end of its section."""
+
+    def facts_at(self, block: Block) -> list[Fact]:
+        self.context.drop(fact for fact, section in self.sections.items() if section != block.section)
+        return list(self.context.facts)
+
+    def doubts_at(self, block: Block) -> list[Doubt]:
+        return [doubt for doubt, section in self.doubts if section in (None, block.section)]
+
+    def scope_at(self, block: Block) -> Scope:
+        self._notation(Prose(block.tokens))
+        return replace(self.scope, measured=set())
+
+    def learn(self, stated: Pass) -> None:
+        """A function that a statement defines may be used by the next."""
+        functions = [
+            fact
+            for fact, *_ in stated.doubts.hypotheses
+            if fact.is_definition and getattr(fact.content, "parameters", True)
+        ]
+        self.context.add([replace(fact, level="draft", doubts=(*fact.doubts, _borrowed(fact))) for fact in functions])
+
+    def read(self, block: Block) -> None:
+        self.facts_at(block)
+        prose = Prose(block.tokens)
+        self._notation(prose)
+        for text in prose.sentences:
+            for mark in re.findall(r"%(\d+)", text):
+                found = self.directives.read(prose.directives[int(mark)], "draft", self.context.scope(self.scope))
+                self.context.add(found if isinstance(found, list) and block.role != "aside" else [])
+            if block.role != "aside":
+                self._sentence(Sentence(re.sub(r"%\d+ ?", "", text), prose, "claim", in_proof=False), block)
+
+    def _notation(self, prose: Prose) -> None:
+        for text in (quoted(text, prose) for text in prose.sentences if re.search("base|binary|norm", text)):
+            if re.search(r"\blog", text) and _BINARY.search(text) and "\\log_" not in text:
+                self.scope.meanings = {**self.scope.meanings, r"\log": "log2"}
+            if re.search(r"\\(?:\||lVert) ?\\cdot ?\\(?:\||rVert)(?!_)", text) and re.search(r"\bnorm", text):
+                self.scope.has_general_norm = not re.search(r"euclid|ell_\{2|L_\{2|inner|hilbert|2\$-", text)
+
+    def _sentence(self, sentence: Sentence, block: Block) -> None:
+        prose, text = sentence.prose, sentence.text
+        formulas = re.findall(r"[#@]\d+", text)
+        at = prose.chain(formulas[0]).token if formulas else block.token
+        scope = self.context.scope(self.scope)
+        self.context.add(
+            [Fact(content, at, "let", "draft", quoted(text, prose)) for content, _ in meanings(text, prose, scope)]
+        )
+        is_standing = _STANDING.search(text) is not None
+        if is_standing and formulas and self._stands(sentence, block, at):
+            return
+        if (
+            block.role == "assumption"
+            or (is_standing and (formulas or _ASSUMING.search(text) or " all " in text))
+            or re.search(r"\b(?:assum|suppos)\w+", text)
+        ):
+            names = frozenset(x for word in formulas for x, _ in symbols(prose.chain(word).tokens, scope))
+            doubt = f"“{quoted(text, prose)[:200]}” ({at.file}:{at.line}) may still be assumed"
+            is_lasting = block.role == "assumption" or (is_standing and not _LOCAL.search(text))
+            self.doubts.append(
+                (Doubt(doubt, names if names or not is_standing else None), None if is_lasting else block.section)
+            )
+        if not _TRYING.search(text):
+            self._definitions(sentence, block, at)
+
+    def _stands(self, sentence: Sentence, block: Block, at: Token) -> bool:
+        """Whether a sentence such as "Throughout, 0 < δ < 1" was read whole."""
+        text = re.sub(
+            r"(?:the|this|of) (?:paper|note|section|appendix|work)|\b(?:we|will|shall)\b",
+            "",
+            _STANDING.sub("", sentence.text),
+        )
+        reader = Hypotheses(sentence.prose, self.context.scope(self.scope), "draft", at)
+        clauses = Sentence(" ".join(text.split()), sentence.prose, "let", in_proof=False).clauses
+        for clause in clauses:
+            reader.read(replace(clause, mode="let"))
+        if (
+            reader.doubts
+            or sentence.obstacle
+            or any(clause.mode in ("if", "claim") and clause.formulas for clause in clauses)
+        ):
+            return False
+        self.context.add(reader.facts)
+        self.sections |= dict.fromkeys(reader.facts, block.section) if _LOCAL.search(sentence.text) else {}
+        return True
+
+    def _definitions(self, sentence: Sentence, block: Block, at: Token) -> None:
+        prose = sentence.prose
+        for clause in sentence.clauses:
+            for word in clause.formulas:
+                chain, scope = prose.chain(word), self.context.scope(self.scope)
+                head = chains.head(chain.members[0], scope) if chain.signs else None
+                is_marked = (bool(chain.signs) and chain.signs[0].text == ":=") or word in defining(clause.text)
+                is_said = clause.mode in ("let", "where") or is_marked or _LASTING.search(sentence.text)
+                is_function = bool(head and head[1] and chain.signs[0].text == "=" and head[0] not in scope.meanings)
+                is_new_function = is_function and head is not None and head[0] not in scope.functions
+                if (
+                    not (is_said or is_new_function)
+                    or (not head and not is_said)
+                    or (chain.signs and not head and r"\to" not in source(chain.signs))
+                ):
+                    continue
+                if not chain.signs and not re.search(rf"{word} (?:be|denote)", clause.text):
+                    continue
+                reader = Hypotheses(prose, scope, "draft", at)
+                reader.read(Clause("let", word + " be something" * (not chain.signs)))
+                for fact in reader.facts:
+                    self._keep(
+                        fact,
+                        block,
+                        is_lasting=is_marked or block.role == "definition" or bool(_LASTING.search(sentence.text)),
+                        is_said=bool(is_said),
+                    )
+
+    def _keep(self, fact: Fact, block: Block, is_lasting: bool, is_said: bool) -> None:
+        earlier = [old for old in self.context.facts if old.is_definition and old.subjects == fact.subjects]
+        if isinstance(fact.content, Declaration):  # introduced anew, as something else
+            self.context.drop(old for old in earlier if not isinstance(old.content, Meaning))
+        elif isinstance(fact.content, Meaning):
+            self.context.add([fact])
+        elif isinstance(fact.content, Definition) and not _is_divergence(fact.content):
+            if any(old.content != fact.content for old in earlier) or not is_said:
+                fact = replace(fact, doubts=(*fact.doubts, _borrowed(fact)))
+            self.context.add([fact])
+            if not is_lasting and not getattr(fact.content, "parameters", ()):
+                self.sections[fact] = block.section
+
+
+def _is_divergence(defined: Definition) -> bool:
+    """Between distributions. Our own reading of D(p‖q) then serves for numbers too."""
+    return len(defined.parameters) == 2 and str(defined.body) == "sum({0}*log({0}/{1}))".format(*defined.parameters)
+
+
+def _borrowed(fact: Fact) -> str:
+    return f"{min(fact.subjects)} was taken to be as at {fact.token.file}:{fact.token.line}"

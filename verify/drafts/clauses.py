@@ -1,0 +1,278 @@
+"""Which formulas of a sentence are assumed, and which are claimed under them.
+
+A sentence is cut at cues such as "let", "if", "for all" and "then". Three passes then mend what cues alone get wrong.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from typing import Literal, cast
+
+from verify.drafts.prose import Prose
+from verify.syntax.latex.cursor import split
+from verify.syntax.latex.displays import Chain, is_name
+from verify.syntax.latex.tokens import source
+
+Mode = Literal["let", "case", "if", "for", "all", "where", "claim"]
+FORMULA = re.compile(r"[#@]\d+")
+EXISTENCE = "a claim that something exists is not read"
+
+_CUES = {
+    "let": r"let(?! us)|(?:assum|suppos|defin)(?:e|ing)|(?<!\d )denot(?:e|ing)|fix(?:ing)?|given(?! by)|wlog"
+    r"|without loss of generality|consider(?! (?:now )?the case)"
+    r"|(?:(?:sett|tak|putt|choos|writ|pick|lett|substitut|plugg)ing|set|take|put|choose|write|pick)(?= (?:in )?#)",
+    "case": r"case(?: \w+(?= ,))?",
+    "if": r"if|when|whenever|provided|as long as|so long as",
+    "all": r"for (?:all|any|every|each|arbitrary)|any|every(?! term)",
+    "some": r"for (?:some|a (?:suitable|certain))|there (?:exists?|is|are)",
+    "such": r"such that|st|satisfying|subject to|(?:that|which) satisf(?:y|ies)|for which",
+    "for": r"for",
+    "where": r"where(?= (?:the \w+ )?[#@])",
+    "here": r"here(?= (?:, )?(?:the \w+ )?[#@])",
+    "with": r"with(?= #)",
+    "satisfies": r"satisf(?:y|ies)",
+    "implies": r"⟹|(?<=\d )implies",
+    "claim": r"then|(?:we|one) (?:\w+ )?(?:have|has|get|gets|obtain|find|see|conclude|claim|show|prove|deduce)"
+    r"|holds?|(?:note|notice|observe) that|hence|thus|therefore|so|follows|implies|gives|yields|shows|since|because"
+    r"|as(?= #)|where|but|which",
+}
+_CUE = re.compile("|".join(rf"(?<![\w-])(?P<{name}_>{words})(?![\w-])" for name, words in _CUES.items()))
+_OBSTACLES = {
+    r"\b(?:iff|only if|precisely when|exactly when)\b|#\d+ (?:is equivalent|means)": "an equivalence is not read",
+    r"\b(?:not|no|never|neither|fails?|false|cannot|unless|contradict\w*|violat\w+)\b": "a negation is not read",
+    r"\b(?:with (?:\w+ )?probability|wp|whp)\b": "a claim that holds with some probability is not read",
+    r"#\d+ (?:, )?or #\d+|\beither\b": "a choice between formulas is not read",
+}
+_STARTS_ANEW = re.compile(r"\b(?:and|but|while|whereas|moreover|conversely|finally|also|furthermore) ?,? ?$")
+_GOES_ON = re.compile(r"(?:and |an? |for )*(?:#|$)|(?:and )?(?:[\w-]+ ){0,3}@")
+_ADJECTIVES = re.compile(r"(?:and )?(?:non|strictly|indep|bounded|with|\S*(?:ive|ing|ble|ex|ave) )[^#]*$")
+_HAS_VERB = re.compile(r"(?:[\w-]+ ){0,3}[#@]\d+ (?:is|are|has) ")
+_PREMISES = ("let", "if", "where")
+_BRIEF = 12
+"""The most tokens in the end of a bound."""
+
+
+@dataclass
+class Clause:
+    mode: Mode
+    text: str
+    binders: list[Clause] = field(default_factory=list)
+    """The quantifiers that belong to this hypothesis, as in "if a_i > 0 for all i"."""
+    is_restriction: bool = False
+    """As "such that |x| ≤ 1" is of the clause before it."""
+
+    @property
+    def formulas(self) -> list[str]:
+        return FORMULA.findall(self.text)
+
+    @property
+    def asserts(self) -> bool:
+        return self.mode == "claim" and "#" in self.text
+
+    def cut(self, place: int) -> list[Clause]:
+        """What stands from this place on is claimed."""
+        return [replace(self, text=self.text[:place]), Clause("claim", self.text[place:])]
+
+
+@dataclass
+class Unit:
+    """Claims, with the hypotheses before and after them."""
+
+    before: list[Clause] = field(default_factory=list)
+    claims: list[Clause] = field(default_factory=list)
+    after: list[Clause] = field(default_factory=list)
+
+
+class Sentence:
+    def __init__(self, text: str, prose: Prose, opening: Mode, in_proof: bool) -> None:
+        self.prose, self.in_proof = prose, in_proof
+        self.asides: list[str] = []
+        """Remarks in brackets. Nothing in them is claimed or assumed."""
+        self.is_ambiguous = False
+        """Whether a comma may part two hypotheses, or a hypothesis and a claim."""
+        text = re.sub(r"(?:, )?(?:with|and) equality\b.*", "", text)
+        self.text = text = re.sub(r"[()]", ",", re.sub(r"\( ([^()]*)\)", self._bracket, text))
+        self.obstacle = next((why for words, why in _OBSTACLES.items() if re.search(words, text)), "")
+        clauses = [part for clause in self._at_cues(opening) for part in self._at_main_clause(clause)]
+        self.clauses = self._at_conclusions(self._with_binders(clauses))
+        self.units = self._units()
+
+    def _bracket(self, found: re.Match[str]) -> str:
+        inside = found[1]
+        if re.fullmatch(r"#\d+ (?:(?:,|and) #\d+ )*", inside) and not self.in_proof:
+            return f"for {inside}"
+        if re.match(r"(?:if|for|when|where|assuming|provided) ", inside):
+            return inside
+        self.asides += [] if re.match(r"(?:eg|see|cf) ", inside) else [inside]
+        return ""
+
+    def _at_cues(self, opening: Mode) -> Iterator[Clause]:
+        cues = list(_CUE.finditer(self.text))
+        ends = [*(cue.start() for cue in cues), len(self.text)]
+        current = Clause(opening, self.text[: ends[0]])
+        for cue, end in zip(cues, ends[1:], strict=True):
+            body, kind = self.text[cue.end() : end], str(cue.lastgroup)[:-1]
+            if kind == "implies" and current.formulas and current.formulas[-1][0] == "#":  # that was the premise
+                start = current.text.rindex(current.formulas[-1])
+                yield replace(current, text=current.text[:start])
+                current = Clause("if", current.text[start:])
+            yield current
+            current = Clause(self._mode(kind, cue, current, body), body, is_restriction=kind in ("such", "with"))
+        yield current
+
+    def _mode(self, kind: str, cue: re.Match[str], before: Clause, body: str) -> Mode:
+        is_assuming, has_comma = before.mode != "claim", "," in before.text
+        has_then = " then " in self.text[cue.end() :]
+        first = next((self.prose.chain(word) for word in FORMULA.findall(body)), None)
+        match kind:
+            case "some" if before.mode in _PREMISES and (has_then or cue[0].startswith("for") or not has_comma):
+                return before.mode  # among hypotheses, "for some c" only introduces c
+            case "some":
+                self.obstacle = EXISTENCE
+                return "let"
+            case "satisfies":  # "if x satisfies" goes on assuming, and "if x > 0, f satisfies" does not
+                goes_on = has_then or before.mode == "let" or (before.mode != "all" and not has_comma)
+                return before.mode if goes_on else "claim"
+            case "such" | "with" if is_assuming:
+                return "for" if before.mode == "all" else before.mode
+            case "with" if self.in_proof and first and not is_bound(first):
+                return "claim"
+            case "here" if (
+                self.in_proof and first and (first.is_displayed or source(first.signs) not in ("", "=", ":="))
+            ):
+                return "claim"
+            case "such" | "with" | "here":
+                return "where"
+            case "claim" if cue[0].startswith("hold") and before.mode in ("let", "if") and not has_comma:
+                return before.mode
+            case "claim" if cue[0] == "so" and before.mode == "let" and "#" not in before.text:
+                return "let"  # "choose b so that"
+            case "implies":
+                return "claim"
+        return cast(Mode, kind)
+
+    def _at_main_clause(self, clause: Clause) -> list[Clause]:
+        """In "for x > 0, the bound reads …", the hypothesis ends at the comma."""
+        for comma in re.finditer(", (?=.)", clause.text if clause.mode != "claim" else ""):
+            said, rest = clause.text[: comma.start()], clause.text[comma.end() :]
+            is_quantifier = clause.mode in ("for", "all")
+            is_last = is_quantifier or (clause.mode in ("if", "case") and " then " not in self.text.partition(rest)[2])
+            is_idle = is_quantifier and not FORMULA.search(said)  # "for the upper bound, …"
+            if is_idle or (is_last and _HAS_VERB.match(rest)) or not (_GOES_ON.match(rest) or _ADJECTIVES.match(rest)):
+                return clause.cut(comma.start())
+        return [clause]
+
+    def _with_binders(self, clauses: list[Clause]) -> list[Clause]:
+        """A quantifier inside a hypothesis belongs to that hypothesis."""
+        found = clauses[:1]
+        for clause in clauses[1:]:
+            last, formulas = found[-1], clause.formulas
+            if clause.mode not in ("all", "for") or last.mode not in _PREMISES or not formulas:
+                found.append(clause)
+            elif last.binders and clause.is_restriction:
+                last.binders[-1].text += clause.text
+            elif not last.formulas and len(formulas) > 1:  # "suppose that for all t, a_t ≤ 1"
+                start = clause.text.rindex(formulas[-1])
+                found.append(Clause(last.mode, clause.text[start:], [Clause("all", clause.text[:start])]))
+            elif self._is_used(self.prose.chain(formulas[0]), last):
+                head, comma, rest = clause.text.partition(", ")
+                last.binders.append(Clause("all", head))
+                found += [Clause(last.mode, comma + rest)] if rest.strip() else []
+            else:
+                found.append(clause)
+        return found
+
+    def _is_used(self, quantified: Chain, clause: Clause) -> bool:
+        """Whether a hypothesis has the variable in it. The parameter of "let f(x) = …" does not count."""
+        letters = [member[0].text for member in quantified.members if is_name(split(member, ",")[0][0])][:1]
+        for chain in (self.prose.chain(word) for word in clause.formulas if word[0] == "#"):
+            is_function = "=" in source(chain.signs[:1]) and source(chain.members[0][-1:]) == ")"
+            if not is_function and any(token.text in letters for token in chain.tokens):
+                return True
+        return False
+
+    def _at_conclusions(self, clauses: list[Clause]) -> list[Clause]:
+        """A claim needs no word such as "then" before it."""
+        found: list[Clause] = []
+        for place, clause in enumerate(clauses):
+            later, start = clauses[place + 1 :], None
+            is_leading = not any(each.asserts for each in found) or _STARTS_ANEW.search(found[-1].text)
+            is_more_bounds = found and found[-1].mode in ("let", "where") and all(map(self._is_bound, clause.formulas))
+            if clause.mode in ("if", "for", "all") and is_leading and not is_more_bounds:
+                has_claim = any(each.mode == "claim" and each.formulas for each in later)
+                start = self._conclusion(clause, has_claim and not _STARTS_ANEW.search(clause.text))
+            elif clause.mode in ("if", "for", "all") and not is_leading:
+                start = self._next_claim(clause, has_own_range=bool(later) and later[0].mode in ("if", "for", "all"))
+            found += [clause] if start is None else clause.cut(start)
+        return found
+
+    def _is_bound(self, word: str) -> bool:
+        return is_bound(self.prose.chain(word))
+
+    def _gaps(self, clause: Clause) -> Iterator[tuple[int, list[str], Chain, bool]]:
+        """For each comparison but the first: its place, the words before it, itself, and whether it opens a display."""
+        for previous, formula in pairwise(FORMULA.finditer(clause.text)):
+            chain, between = self.prose.chain(formula[0]), clause.text[previous.end() : formula.start()].split()
+            if chain.signs:
+                yield formula.start(), between, chain, chain.display not in (0, self.prose.chain(previous[0]).display)
+
+    def _conclusion(self, clause: Clause, is_concluded: bool) -> int | None:
+        """In "for x > 0, A ≤ B": a display, or else the first formula after a comma that is no mere bound."""
+        candidates = []
+        for start, between, chain, opens_display in self._gaps(clause):
+            if between[-1:] != ["and"] and opens_display and not is_bound(chain):
+                return start if self.in_proof or not is_concluded else None
+            if between[-1:] != ["and"] and ("," in between or chain.is_displayed or not between):
+                candidates.append((start, chain))
+        claimed = [start for start, chain in candidates if not is_bound(chain)]
+        if not candidates or (is_concluded and not (self.in_proof and claimed)):
+            return None
+        self.is_ambiguous |= len(claimed) > 1 or is_concluded
+        return claimed[0] if claimed else candidates[-1][0]
+
+    def _next_claim(self, clause: Clause, has_own_range: bool) -> int | None:
+        """In "A for x < 1, and B for x > 1", B is no hypothesis of A."""
+        gaps = list(self._gaps(clause))
+        for start, between, chain, opens_display in gaps:
+            is_certain = opens_display or (has_own_range and start == gaps[-1][0])
+            if is_certain or (between[:1] == [","] and len(between) > 1 and not is_bound(chain)):
+                self.is_ambiguous |= not is_certain
+                return start
+        return None
+
+    def _units(self) -> list[Unit]:
+        units = [Unit()]
+        for place, clause in enumerate(self.clauses):
+            unit = units[-1]
+            has_claims = any(each.asserts for each in unit.claims)
+            if clause.mode == "claim":
+                units += [Unit()] if has_claims and clause.asserts else []
+                units[-1].claims.append(clause)
+            elif clause.mode == "let" and unit.before and self.clauses[place - 1].mode == "claim":
+                units.append(Unit([clause]))
+            elif not has_claims:
+                unit.before.append(clause)
+            elif (clause.mode in ("let", "case") and not clause.is_restriction) or self._leads(place):
+                units.append(Unit([clause]))
+            else:
+                unit.after.append(clause)
+        return units
+
+    def _leads(self, place: int) -> bool:
+        """Whether a hypothesis between two claims goes with the second."""
+        previous, said = self.clauses[place - 1], self.text[: self.text.find(self.clauses[place].text)]
+        follows_cue = (
+            previous.mode == "claim" and not previous.formulas and not re.search("valid|hold|true", said[-24:])
+        )
+        is_followed = any(each.asserts for each in self.clauses[place + 1 :])
+        return is_followed and (follows_cue or _STARTS_ANEW.search(previous.text) is not None)
+
+
+def is_bound(chain: Chain) -> bool:
+    """Whether it only places a name, as x > 0 and 0 < δ < 1 do."""
+    named = [member for member in chain.members if member and all(map(is_name, split(member, ",")[0]))]
+    is_brief = all(len(member) <= _BRIEF for member in chain.members if member not in named)
+    return bool(named) and len(chain.members) <= 3 and (is_brief or r"\in" in source(chain.signs))

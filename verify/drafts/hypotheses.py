@@ -1,0 +1,231 @@
+"""The facts that a clause assumes, from its formulas and its words."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from verify.drafts.clauses import Clause
+from verify.drafts.context import declare
+from verify.drafts.descriptions import Describer, descriptions, deviation, meanings, subjects
+from verify.drafts.facts import UNREAD_RANGE, Condition, Content, Declaration, Fact, Level, Meaning, Sort
+from verify.drafts.prose import Prose
+from verify.drafts.vocabulary import unread
+from verify.syntax.latex import chains
+from verify.syntax.latex.chains import Definition, Subject
+from verify.syntax.latex.displays import Chain
+from verify.syntax.latex.scope import Scope
+from verify.syntax.latex.sets import Set, read_law, read_set
+from verify.syntax.latex.tokens import Token, Unread, source
+from verify.syntax.latex.tree import ONE, ZERO, Node, call, free_names, infix, name, rewritten, walk
+
+_UNSAFE = re.compile(r"\b(?:or|not|no|nor|unless|except|outside|either)\b")
+"""With one of these, the formulas of a clause need not all hold."""
+_TITLE = re.compile(r"(#\d+) (?:be|is|denotes?) the(?: (?!and\b)[a-z-]+)+")
+"""What a defined quantity is called adds nothing to its definition."""
+_NUMBERS = ("number", "real", "integer")
+_DEFINES = re.compile(r"(?:function|quantity|constant) (#\d+)|(#\d+) (?:is|be) (?:defined|given)")
+_INTEGRALS = {
+    **dict.fromkeys(("integralt^x-1*e^-t,t,0,oo", "integrale^-t*t^x-1,t,0,oo"), "Gamma"),
+    **dict.fromkeys(("integral1/sqrt2*pi*e^-t^2/2,t,-oo,x", "1/sqrt2*pi*integrale^-t^2/2,t,-oo,x"), "Phi"),
+    "integrale^-t^2/2/sqrt2*pi,t,-oo,x": "Phi",
+}
+"""Without their brackets."""
+
+
+def quoted(text: str, prose: Prose) -> str:
+    """Words of a sentence, with their formulas, for a message."""
+    shown = re.sub(r"[#@]\d+", lambda word: f"${source(prose.chain(word[0]).tokens)}$", re.sub(r"%\d+", "", text))
+    return " ".join(shown.replace("§", "(…)").split()).replace(" ,", ",").replace("$ -", "$-").strip(", ")
+
+
+class Hypotheses:
+    def __init__(self, prose: Prose, scope: Scope, level: Level, at: Token) -> None:
+        self.prose, self.scope, self.level, self.at = prose, scope, level, at
+        self.facts: list[Fact] = []
+        self.doubts: list[str] = []
+
+    def read(self, clause: Clause) -> None:
+        self.clause, text = clause, clause.text
+        self.at = self.prose.chain(clause.formulas[0]).token if clause.formulas else self.at
+        if _UNSAFE.search(text):
+            self._doubt(text)
+            self._forget(clause.formulas)
+            return
+        explained = set()
+        for content, words in meanings(text, self.prose, self.scope):
+            self._add(content, text)
+            explained |= set(re.findall(r"[#@]\d+", words))
+            text = text.replace(words, "") if words else text
+        text = _TITLE.sub(lambda found: found[1] if self._head(self.prose.chain(found[1])) else found[0], text)
+        described, text = descriptions(text)
+        explained |= {word for each in described for word in each.formulas if word[0] == "@"}
+        ranges = tuple(each for binder in clause.binders for each in self._ranges(binder))
+        self.scope.variables |= {variable for variable, _ in ranges}
+        formulas = [word for word in re.findall(r"[#@]\d+", text) if word not in explained]
+        # A function is defined before the formulas that use it, wherever it stands in the list.
+        formulas.sort(key=lambda word: not (self._head(self.prose.chain(word)) or ("", ()))[1])
+        for description in described:
+            self._try(Describer(description, self.prose, self.scope).facts(), description.text, ranges)
+        for word in formulas:
+            self._try(self._formula(word), word, ranges)
+        if unread(text, is_claimed=False, in_proof=self.level == "proof"):
+            self._doubt(clause.text)
+            self._forget([word for word in formulas if word[0] == "@"])
+
+    def _head(self, chain: Chain) -> tuple[str, tuple[str, ...]] | None:
+        return chains.head(chain.members[0], self.scope) if chain.signs and "=" in chain.signs[0].text else None
+
+    def _try(self, contents: Iterator[Content], text: str, ranges: tuple[tuple[str, Set | None], ...]) -> None:
+        self.scope.doubts.clear()
+        try:
+            found = list(contents)
+        except Unread:
+            self._doubt(text)
+            self._forget(re.findall(r"[#@]\d+", text)[:1])
+            return
+        for content in found:
+            self._add(
+                content._replace(ranges=content.ranges + ranges) if isinstance(content, Condition) else content, text
+            )
+
+    def _add(self, content: Content, text: str) -> None:
+        fact = Fact(content, self.at, self.clause.mode, self.level, quoted(text, self.prose), tuple(self.scope.doubts))
+        self.facts.append(fact)
+        declare(self.scope, fact)
+
+    def _doubt(self, text: str) -> None:
+        self.doubts.append(f"“{quoted(text, self.prose)}” (line {self.at.line}) was not read")
+
+    def _forget(self, formulas: list[str]) -> None:
+        """A name that is introduced anew, in words that were not read, loses its earlier definition."""
+        for word in formulas if self.clause.mode in ("let", "where") else ():
+            for subject in subjects(word, self.prose, self.scope):
+                if not any(subject.name in fact.subjects for fact in self.facts) and self._is_introduced(word):
+                    self.facts.append(Fact(Declaration(subject.name, "unknown"), self.at, "let", self.level))
+
+    def _is_introduced(self, word: str) -> bool:
+        chain = self.prose.chain(word)
+        return not chain.signs or chain.signs[0].text in ("=", ":=", r"\to", r"\sim")
+
+    def _ranges(self, binder: Clause) -> Iterator[tuple[str, Set | None]]:
+        """The variables of a quantifier inside a hypothesis. UNREAD_RANGE keeps that hypothesis from being used."""
+        inner = Hypotheses(self.prose, self.scope, self.level, self.at)
+        inner.read(binder)
+        self.doubts += inner.doubts
+        is_read = not inner.doubts and all(
+            fact.bound.side if fact.bound else fact.sort in _NUMBERS for fact in inner.facts
+        )
+        for variable in dict.fromkeys(x for fact in inner.facts for x in sorted(fact.subjects)):
+            own = [fact for fact in inner.facts if variable in fact.subjects]
+            within = Set(is_integer=any(fact.sort == "integer" for fact in own))
+            for bound in (fact.bound for fact in own if fact.bound):
+                within = within.bounded(bound.side, bound.end, bound.is_closed)
+            yield variable, UNREAD_RANGE if not is_read else None if within == Set() else within
+        yield from [("", UNREAD_RANGE)] if not inner.facts else []
+
+    def _formula(self, word: str) -> Iterator[Content]:
+        chain, signs = self.prose.chain(word), [sign.text for sign in self.prose.chain(word).signs]
+        if int(word[1:]) in self.prose.broken:
+            raise self.prose.broken[int(word[1:])]
+        named = chains.subjects(chain.members[0], self.scope) if chain.members[0] else None
+        if defined := self._definition(chain):
+            yield _usual(defined) or defined
+        elif signs == [r"\to"] and ":" in source(chain.members[0]):
+            yield from self._signature(word)
+        elif not signs:
+            if named is None or self.clause.mode in ("if", "case", "where"):
+                raise Unread("a formula without a sign says nothing", chain.token)
+            yield from (Declaration(each.name, "vector" if each.length else "number", each.length) for each in named)
+        elif named and signs == [r"\in"]:
+            yield from self._membership(named, chain)
+        elif named and signs == [r"\sim"]:
+            law = read_law(chain.members[1], self.scope, chain.token)
+            yield from (Declaration(each.name, "random", each.length, str(law)) for each in named)
+            yield from deviation(law.args[1]) if law.value == "Normal" and len(law.args) == 2 else ()
+        elif named and signs == ["="] and r"\dots" in source(chain.members[1]):  # i = 1, …, n
+            listed = [chain.token.spelt(r"\{"), *chain.members[1], chain.token.spelt(r"\}")]
+            yield from self._membership(named, chain._replace(members=[chain.members[0], listed]))
+        elif named and named[0].length and len(signs) == 1:
+            entry = [chain.token.spelt(text) for text in (chain.token.text, "_", "{", "i", "}")]
+            yield Declaration(named[0].name, "vector", named[0].length)
+            self.scope.vectors.add(named[0].name)
+            for node in chains.comparisons(chain._replace(members=[entry, chain.members[1]]), self.scope):
+                yield Condition(node, (("i", None),))
+        else:
+            if any(each.name in ("e", "pi") for each in named or ()):
+                yield from (Declaration(each.name, "foreign", detail="variable") for each in named or ())
+            self.scope.variables |= {each.name for each in named or () if re.search(r"_\d+$", each.name)}
+            yield from map(Condition, chains.comparisons(chain, self.scope, is_assumed=True))
+
+    def _definition(self, chain: Chain) -> Definition | None:
+        """After "if" or "for", x = 0 is a condition."""
+        is_marked = any(sign.text in (":=", "=:") for sign in chain.signs)
+        if (not is_marked and self.clause.mode not in ("let", "where")) or r"\dots" in source(chain.tokens):
+            return None
+        try:
+            defined = chains.definition(chain, self.scope)
+        except Unread as error:
+            if is_marked or "itself" not in str(error):
+                raise
+            return None
+        if defined is None or (
+            not is_marked and defined.name in self.scope.functions and self.level != "draft" and self.clause.binders
+        ):
+            return None
+        index = defined.name.partition("_")[2]
+        if index.isalpha() and index in free_names(defined.body) and index not in defined.parameters:
+            return defined._replace(parameters=(index, *defined.parameters))
+        return defined
+
+    def _signature(self, word: str) -> Iterator[Content]:
+        chain = self.prose.chain(word)
+        domain, values = source(chain.members[0]).partition(":")[2], source(chain.members[1])
+        for subject in subjects(word, self.prose, self.scope):
+            if domain != r"\mathbb{R}":
+                yield Declaration(subject.name, "foreign", detail="function with a domain of its own")
+            if values != r"\mathbb{R}":
+                self.scope.assume(f"where {subject.name} takes its values was not used")
+            yield Declaration(subject.name, "function")
+
+    def _membership(self, named: list[Subject], chain: Chain) -> Iterator[Content]:
+        if re.search(r"\\cdot.*\}$|\\mathbb\{[CS]\}", source(chain.members[1])) and "mathbb" in source(
+            chain.members[1]
+        ):
+            yield from (Declaration(each.name, "foreign", detail="matrix or a complex number") for each in named)
+            return
+        if simplex := re.fullmatch(r"\\Delta[_^]\{([a-zA-Z])\}", source(chain.members[1])):
+            self.scope.assume(f"{simplex[0]} was taken to be the probability simplex")
+            yield from (Condition(infix(call("sum", name(each.name)), "==", ONE)) for each in named)
+        within = (
+            Set(ZERO, None, True, length=name(simplex[1]))
+            if simplex
+            else read_set(chain.members[1], self.scope, chain.token)
+        )
+        for subject in named:
+            length = subject.length or within.length
+            if subject.length and within.length:
+                yield Declaration(subject.name, "foreign", detail="sequence of vectors")
+                continue
+            sort: Sort = "vector" if length else "integer" if within.is_integer else "real"
+            if length and within.is_integer:
+                self.scope.assume(f"that the entries of {subject.name} are integers was not used")
+            yield Declaration(subject.name, sort, length, may_lack_zero=within.may_lack_zero)
+            x = Node("entry", (name("i"),), subject.name) if length else name(subject.name)
+            yield from (Condition(each, (("i", None),) if length else ()) for each in within.conditions(x))
+
+
+def _usual(defined: Definition) -> Meaning | None:
+    """Γ and Φ, where the author defines them by their usual integrals."""
+    integrals = [part for part in walk(defined.body) if part.op == "bind"]
+    if len(defined.parameters) != 1 or len(integrals) != 1:
+        return None
+    names = {name(defined.parameters[0]): name("x"), integrals[0].args[1]: name("t")}
+    text = re.sub(r"exp(?=\()", "e^", str(rewritten(defined.body, names.get)))
+    function = _INTEGRALS.get(re.sub(r"[ ()]", "", text))
+    return None if function is None else Meaning(defined.name, function)
+
+
+def defining(text: str) -> list[str]:
+    """The formulas that are definitions even outside a hypothesis, as in "the function f(x) = … is convex"."""
+    return [first or second for first, second in _DEFINES.findall(text)]

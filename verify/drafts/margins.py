@@ -1,0 +1,94 @@
+"""What authors leave unsaid: that a formula is meant where it is defined, that n is whole, that ε is positive."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from verify.drafts.assembly import Assembly
+from verify.drafts.facts import Condition, Content, Declaration, bound_of, rational
+from verify.syntax.latex.chains import Definition
+from verify.syntax.latex.tree import MOMENTS, ONE, ZERO, Node, free_names, infix, name, rewritten
+
+_COUNTS = re.compile(r"[dijkmnKMNT](?:_.*|prime)?")
+_UNSIGNED = re.compile(r"[uvwxyz](?:_.*|prime)?")
+"""Letters that "for all" leaves free to be negative."""
+
+
+class Unsaid(NamedTuple):
+    name: str
+    is_integer: bool
+    """Or else it is positive."""
+
+    @property
+    def content(self) -> Content:
+        return Declaration(self.name, "integer") if self.is_integer else Condition(infix(name(self.name), ">", ZERO))
+
+
+def unsaid(assembly: Assembly) -> Iterator[Unsaid]:
+    bounds = [bound for each in assembly.conditions if (bound := bound_of(each.node))]
+    mirrored = [
+        bound for each in assembly.conditions if (bound := bound_of(each.node._replace(args=each.node.args[::-1])))
+    ]
+    for x in assembly.numbers:
+        declarations = assembly.declarations.get(x, [])
+        is_real = any(each.sort == "real" for each in declarations)
+        if _COUNTS.fullmatch(x) and not is_real and x not in assembly.integers():
+            yield Unsaid(x, is_integer=True)
+        own = [bound for bound in bounds if bound.name == x]
+        is_signed = any(bound.side <= 0 or (rational(bound.end) or 0) < 0 or bound.end == ZERO for bound in own)
+        is_signed = is_signed or any(bound.name == x and bound.side > 0 for bound in mirrored if bound not in bounds)
+        is_whole_line = is_real
+        is_free = is_whole_line or (not own and _UNSIGNED.fullmatch(x))
+        if any(each.may_lack_zero for each in declarations) or not (is_signed or is_free):
+            yield Unsaid(x, is_integer=False)
+
+
+def domain(assembly: Assembly) -> list[Content]:
+    """The conditions under which each operation of the claim has a value."""
+    definitions = {x: fact.content for x, fact in assembly.definitions.items() if isinstance(fact.content, Definition)}
+    found = [need for claim in assembly.claims for need in _needs(claim, definitions)]
+    known = set(assembly.numbers) | {x for x, each in definitions.items() if not each.parameters}
+    return [
+        Condition(need)
+        for need in dict.fromkeys(found)
+        if free_names(need) and free_names(need) - definitions.keys() <= known
+    ]
+
+
+def _needs(node: Node, definitions: Mapping[str, Definition]) -> Iterator[Node]:
+    if node.op in MOMENTS or node.value == "Piecewise":
+        return
+    bound = {node.args[1].value} if node.op == "bind" else set()
+    yield from (need for arg in node.args for need in _needs(arg, definitions) if not free_names(need) & bound)
+    first = node.args[0] if node.args else node
+    if node.op in ("name", "apply") and (defined := definitions.get(node.value.rstrip("'"))):
+        values = dict(zip(map(name, defined.parameters), node.args, strict=False))
+        for need in _needs(defined.body, definitions):
+            need = need._replace(op=">") if node.value.endswith("'") and need.op == ">=" else need
+            yield rewritten(need, values.get)
+    elif node.op == "/":
+        yield from _nonzero(node.args[1])
+    elif node.op == "^" and first.value != "e":
+        exponent = rational(node.args[1])
+        if exponent is None or exponent.denominator > 1:
+            yield infix(first, ">=" if exponent and exponent > 0 else ">", ZERO)
+        elif exponent < 0:
+            yield from _nonzero(first)
+    elif node.op == "call" and node.value in ("log", "log2", "log10", "Gamma", "digamma", "sqrt"):
+        yield infix(first, ">=" if node.value == "sqrt" else ">", ZERO)
+    elif node.op == "call" and node.value == "kl":
+        p, q = node.args
+        yield from (infix(p, ">=", ZERO), infix(p, "<=", ONE), infix(q, ">", ZERO), infix(q, "<", ONE))
+
+
+def _nonzero(divisor: Node) -> Iterator[Node]:
+    if divisor.op == "*":
+        yield from (need for factor in divisor.args for need in _nonzero(factor))
+    elif divisor.op == "^":
+        yield from _nonzero(divisor.args[0])
+    elif divisor.op == "call" and divisor.value == "sqrt":
+        yield infix(divisor.args[0], ">", ZERO)
+    elif divisor.value not in ("exp", "Gamma", "factorial"):
+        yield infix(divisor, "!=", ZERO)

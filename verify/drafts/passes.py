@@ -1,0 +1,279 @@
+"""One pass over a statement or a proof: what each sentence asserts, and what is assumed at that place."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from verify.drafts.clauses import EXISTENCE, Clause, Mode, Sentence, Unit, is_bound
+from verify.drafts.context import Context
+from verify.drafts.descriptions import Description, descriptions, meanings, subjects
+from verify.drafts.directives import COMPLETE, SKIPPED, Directives
+from verify.drafts.doubts import Doubt, Doubts, Hypothesis
+from verify.drafts.facts import Condition, Fact, Level, Meaning, implies
+from verify.drafts.hypotheses import Hypotheses, defining, quoted
+from verify.drafts.prose import Prose
+from verify.drafts.shapes import shape_claim
+from verify.drafts.structure import Block
+from verify.drafts.vocabulary import unread
+from verify.syntax.latex import chains
+from verify.syntax.latex.displays import Chain
+from verify.syntax.latex.grammar import applied, symbols
+from verify.syntax.latex.scope import Scope
+from verify.syntax.latex.tokens import Token, source
+from verify.syntax.latex.tree import Node
+
+_FURTHER = re.compile(r"\b(?:moreover|addition|additionally|further|furthermore|also)\b")
+_LEAVES_CASE = re.compile(r"\b(?:otherwise|else|remaining|(?:other|either|any) case|cases|in general|conversely)\b")
+_EQUIVALENT = re.compile(r"following (?:\w+ )?are equivalent|(?:one|either) of the following|if and only if ,? ?$")
+_IS_SUBJECT = r" (?:is|satisfies|has) (?!clear|trivial|true|obvious|immediate)"
+_PLACE = re.compile(r"\b(?:on|at|in|over|above|below) (?:the \w+ )?(@\d+)")
+
+
+@dataclass(frozen=True)
+class Assertion:
+    chain: Chain
+    context: Context
+    sentence: int
+    placed: frozenset[str] = frozenset()
+    """The names to which its own sentence or case gives a range."""
+    obstacle: str = ""
+    doubts: tuple[str, ...] = ()
+    among: Sequence[Token] = ()
+    """The whole chain, of which this may be one link."""
+    nodes: Sequence[Node] = ()
+    """For a claim that is made in words."""
+
+
+class Pass:
+    def __init__(self, block: Block, context: Context, doubts: Doubts, scope: Scope, directives: Directives) -> None:
+        self.context, self.doubts, self.directives = context, doubts, directives
+        self.in_proof = block.role == "proof"
+        self.level: Level = "proof" if self.in_proof else "statement"
+        self.prose, self.at, self.number = Prose(block.tokens), block.token, 0
+        self.scope = replace(scope, subscripted={})
+        self.scope.applied = {x for chain in self.prose.chains for x in applied(chain.tokens, scope)}
+        self.assertions: list[Assertion] = []
+        self.is_skipped = self.is_complete = False
+        self.obstacle = ""
+        """Why nothing may be found here to check."""
+        self._is_blocked = False
+        self._substitutions: dict[Fact, int] = {}
+        """Each "setting x = 1" for an x that has a range, with the last sentence that it holds in."""
+        self._last_member: Sequence[Token] = ()
+        self._read()
+
+    def _read(self) -> None:
+        lists: list[tuple[Mode, Context]] = []
+        opening: Mode = "claim"
+        announced: Mode = "claim"  # what a list holds, if one begins here
+        item = 0
+        for number, text in enumerate(self.prose.sentences):
+            self.number = number
+            if text == "⊢":
+                lists.append((announced, self.context.copy()))
+                item = self.number
+            elif text in ("•", "⊣") and lists:
+                mode, before = lists[-1] if text == "•" else lists.pop()
+                if mode == "claim":
+                    self.context = before.copy()
+                    self.doubts.close(item, self.number)
+                opening, item = mode if text == "•" else "claim", self.number
+            elif text == "¶" and self.in_proof:
+                self._expire("if")
+            elif text not in "•⊣¶":
+                last = self._sentence(text, opening).clauses[-1]
+                announced = "let" if last.mode in ("let", "if", "where") and not last.formulas else "claim"
+                opening = "claim"
+        if not self.in_proof:
+            self._apply_afterthoughts()
+
+    def _expire(self, *modes: Mode) -> None:
+        conditions = [fact for fact in self.context.facts if isinstance(fact.content, Condition)]
+        self.context.drop(fact for fact in conditions if fact.mode in modes and fact.level == self.level)
+
+    def _doubt(self, text: str, names: frozenset[str] | None = None) -> None:
+        """In a proof, words may qualify the sentence before theirs, and any after."""
+        self.doubts.unread.append(Doubt(text, names, self.number - 1 if self.in_proof else 0))
+
+    def _sentence(self, text: str, opening: Mode) -> Sentence:
+        self.context.drop(fact for fact, last in self._substitutions.items() if last < self.number)
+        is_skipped = self._comments(text)
+        sentence = Sentence(re.sub(r"%\d+ ?", "", text).strip(), self.prose, opening, self.in_proof)
+        if _LEAVES_CASE.search(sentence.text):
+            self._expire("if", "case")
+        if not self.in_proof and _EQUIVALENT.search(sentence.text):
+            self.obstacle, self._is_blocked = "an equivalence, or a choice between statements, is not read", True
+        sentence.obstacle = self.obstacle if self._is_blocked else sentence.obstacle
+        self.obstacle = self.obstacle or sentence.obstacle
+        for aside in sentence.asides:
+            self._remark(aside)
+        wheres = [clause for unit in sentence.units for clause in unit.after if clause.mode == "where"]
+        for unit in sentence.units:
+            self._unit(unit, sentence, wheres, SKIPPED if is_skipped else sentence.obstacle)
+        return sentence
+
+    def _comments(self, text: str) -> bool:
+        """Apply them, and say whether this sentence alone is to be skipped."""
+        is_skipped = False
+        for mark in re.finditer(r"%(\d+)", text):
+            comment = self.prose.directives[int(mark[1])]
+            found = self.directives.read(comment, self.level, self.context.scope(self.scope))
+            is_on_top = self.number == 0 and not re.sub(r"%\d+ ", "", text[: mark.start()])
+            if isinstance(found, list):  # in a statement it is about all of it, wherever it stands
+                earlier = [] if self.in_proof else [assertion.context for assertion in self.assertions]
+                for context in (self.context, *earlier):
+                    context.add(found)
+            elif found == COMPLETE:
+                self.is_complete = True
+            elif is_on_top or not self.in_proof:
+                self.is_skipped = True
+            else:
+                is_skipped = True
+        return is_skipped
+
+    def _assume(self, clauses: Sequence[Clause], context: Context, sentence: Sentence, since: int) -> list[Fact]:
+        if not clauses:
+            return []
+        reader = Hypotheses(self.prose, context.scope(self.scope), self.level, self.at)
+        for clause in clauses:
+            reader.read(clause)
+        self.at, facts = reader.at, reader.facts
+        for doubt in reader.doubts:
+            self._doubt(doubt)
+        if sentence.obstacle:  # its conditions may be denied, or be only one of the choices
+            self._doubt(f"“{quoted(sentence.text, self.prose)}” (line {self.at.line}) was not read")
+            kept = () if sentence.obstacle == EXISTENCE else ("let",)
+            facts = [fact for fact in facts if not isinstance(fact.content, Condition) or fact.mode in kept]
+        self.doubts.hypotheses += [Hypothesis(fact, since) for fact in facts]
+        context.add(facts, is_further=_FURTHER.search(sentence.text) is not None)
+        self.scope.measured |= reader.scope.measured
+        return facts
+
+    def _unit(self, unit: Unit, sentence: Sentence, wheres: Sequence[Clause], obstacle: str) -> None:
+        scope = self.context.scope(self.scope)
+        defined = [word for clause in unit.claims for word in clause.formulas if self._defines(word, sentence, scope)]
+        for content, _ in (found for clause in unit.claims for found in meanings(clause.text, self.prose, scope)):
+            self.context.add([Fact(content, self.at, "let", self.level)])
+        # A hypothesis with no claim of its own may be an afterthought to the claim before.
+        since = (
+            self.number if any(clause.asserts for clause in unit.claims) else max(self.number - 1, 0) * self.in_proof
+        )
+        before = self.context.copy()
+        own = self._assume([*unit.before, *(Clause("let", word) for word in defined)], self.context, sentence, since)
+        local, ranged = self.context.copy(), {x for fact in before.facts if fact.bound for x in fact.subjects}
+        for fact in own if self.in_proof else ():
+            if fact.is_definition and fact.subjects & ranged:
+                self._substitutions[fact] = self.number + (not any(clause.asserts for clause in unit.claims))
+        if any(fact.mode in ("if", "for") and fact.bound and fact.bound.side == 0 for fact in own):
+            self.context = before  # "for x = 0" is over at once
+            self.context.add([fact for fact in own if fact.mode not in ("if", "for")])
+        trailing = [*unit.after, *(clause for clause in wheres if clause not in unit.after)]
+        later = self._assume(trailing, local, sentence, max(self.number - 1, 0) * self.in_proof)
+        self.context.add([fact for fact in later if fact.mode == "where"])
+        cases = [fact for fact in local.facts if fact.mode in ("if", "case") and fact.level == self.level]
+        placed = frozenset(x for fact in (*own, *later, *cases) for x in fact.subjects)
+        doubts = ("a comma here may part a hypothesis from a claim",) if sentence.is_ambiguous else ()
+        template = Assertion(Chain([[]], [], self.at), local, self.number, placed, obstacle, doubts)
+        for clause in unit.claims:
+            self.assertions += self._claims(clause, defined, template)
+
+    def _defines(self, word: str, sentence: Sentence, scope: Scope) -> bool:
+        """Whether a formula that no cue makes a hypothesis brings in a new symbol all the same."""
+        chain = self.prose.chain(word)
+        first = source(chain.signs[:1])
+        if ":" in first or r"\mapsto" in source(chain.tokens) or (first == "=" and word in defining(sentence.text)):
+            return True
+        head = chains.head(chain.members[0], scope) if source(chain.signs) in ("=", r"\sim") else None
+        if head is None or scope.declares(head[0]) or head[0] in scope.meanings:
+            return False
+        if head[1]:
+            return self.in_proof and re.fullmatch(r"[fghFGH](?:_.*)?", head[0]) is not None
+        return re.search(word + _IS_SUBJECT, sentence.text) is not None
+
+    def _claims(self, clause: Clause, defined: Sequence[str], template: Assertion) -> Iterator[Assertion]:
+        text, scope = clause.text, template.context.scope(self.scope)
+        self.at = self.prose.chain(clause.formulas[0]).token if clause.formulas else self.at
+        for _, words in meanings(text, self.prose, scope):
+            text = text.replace(words, "") if words else text
+        for description in descriptions(text)[0]:
+            in_words = self._described(description, scope, template)
+            text = text.replace(description.text, "") if in_words and in_words.nodes else text
+            yield from [in_words] if in_words else []
+        if unknown := unread(text, is_claimed=True, in_proof=self.in_proof):
+            listed = ", ".join("a reference" if word == "§" else f"“{word}”" for word in dict.fromkeys(unknown))
+            self._doubt(f"the words {listed} (line {self.at.line}) were not understood")
+        for place in _PLACE.finditer(text):  # "on [0,1]", but not "in x"
+            if not subjects(place[1], self.prose, scope):
+                self._doubt(f"“{quoted(place[0], self.prose)}” (line {self.at.line}) was not read")
+        for word in clause.formulas:
+            chain = self.prose.chain(word)
+            if error := self.prose.broken.get(int(word[1:])):
+                self._doubt(f"the formula at line {chain.token.line} was not read")
+                yield replace(template, chain=chain, obstacle=str(error))
+            elif len(chain.signs) > (word in defined):
+                yield from self._chain(word, word in defined, template)
+            elif chain.is_displayed and word not in defined:
+                self._last_member = chain.members[0]
+
+    def _described(self, description: Description, scope: Scope, template: Assertion) -> Assertion | None:
+        chain = self.prose.chain(description.formulas[0])._replace(display=0)
+        is_claim = re.search(r" (?:is|are) ", description.text) is not None
+        if is_claim and (found := shape_claim(description, self.prose, scope, template.context)):
+            return replace(template, chain=chain, nodes=found[0], context=found[1])
+        named = [each.name for word in description.formulas for each in subjects(word, self.prose, scope)]
+        if scope.functions.isdisjoint(named) and description.phrase not in ("function", "functions", "constant"):
+            self._mention(description.text, description.formulas)
+        if is_claim and not self.in_proof:
+            return replace(template, chain=chain, obstacle="a claim that is made in words is not read")
+        return None
+
+    def _chain(self, word: str, is_defining: bool, template: Assertion) -> Iterator[Assertion]:
+        chain, doubts = self.prose.chain(word), list(template.doubts)
+        if is_defining:  # what follows the definition is a claim
+            chain = chain._replace(members=chain.members[1:], signs=chain.signs[1:])
+        if not chain.members[0] and self._last_member:
+            chain = chain._replace(members=[self._last_member, *chain.members[1:]])
+            doubts.append("its left side was taken from the display before")
+        if chain.is_displayed:
+            self._last_member = chain.members[-1]
+        elif self.in_proof:
+            head = chains.head(chain.members[0], self.scope)
+            if is_bound(chain) or (head and not head[1] and source(chain.signs) in ("=", r"\sim", r"\to")):
+                self._mention(word, [word])
+                return
+            doubts += ["an equation in the running text may be a condition"] * (source(chain.signs) == "=")
+        yield replace(template, chain=chain, among=chain.tokens, doubts=tuple(doubts))
+
+    def _mention(self, text: str, formulas: Sequence[str]) -> None:
+        """A remark such as "since x > 0" may repeat a hypothesis, or rest on one that was not read."""
+        reader = Hypotheses(self.prose, self.context.scope(self.scope), self.level, self.at)
+        reader.read(Clause("let", text))
+        said = [fact.content for fact in reader.facts if not isinstance(fact.content, Meaning)]
+        if reader.doubts or not all(any(implies(fact.content, each) for fact in self.context.facts) for each in said):
+            names = frozenset(x for word in formulas for x, _ in symbols(self.prose.chain(word).tokens, self.scope))
+            self._doubt(f"“{quoted(text, self.prose)}” (line {reader.at.line}) was not assumed", names)
+
+    def _remark(self, text: str) -> None:
+        for word in re.findall(r"#\d+", text):
+            self._mention(word, [word])
+        if unread(text, is_claimed=True, in_proof=self.in_proof) or re.search(r"\bfor\b|^@\d+ $", text):
+            self._doubt(f"the remark “{quoted(text, self.prose)}” was not understood")
+
+    def _apply_afterthoughts(self) -> None:
+        """A statement may end with "Here c = 2", or "This holds provided x > 0"."""
+        contexts = [assertion.context for assertion in self.assertions]
+        used = {fact for context in contexts for fact in (*context.facts, *context.shadowed)}
+        late = [fact for fact in self.context.facts if fact not in used and fact.level == "statement"]
+        for context in contexts:
+            context.facts += [fact for fact in late if fact not in context.facts]
+
+    def for_proof(self) -> Context:
+        """The hypotheses that all the parts of this statement share, and its other definitions."""
+        contexts = [assertion.context for assertion in self.assertions] or [self.context]
+        contents = [[fact.content for fact in context.facts] for context in contexts]
+        shared = [fact for fact in contexts[0].facts if all(fact.content in each for each in contents)]
+        placed = {x for fact in shared for x in fact.subjects}
+        defined = [fact for fact in self.context.facts if fact.is_definition and placed.isdisjoint(fact.subjects)]
+        return Context([*shared, *defined], [fact for context in contexts for fact in context.shadowed])

@@ -1,0 +1,144 @@
+"""A passage's verdict. What is false as read is called refuted only if nothing around it was left unread."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from fractions import Fraction
+
+from msgspec.structs import replace
+
+from verify.drafts.assembly import Assembly
+from verify.drafts.facts import Condition, Content, Fact
+from verify.drafts.margins import Unsaid, domain, unsaid
+from verify.drafts.reader import Passage
+from verify.errors import InputError
+from verify.evidence import Verdict
+from verify.kernel.budget import DEFAULT_STEPS
+from verify.prover import prove
+from verify.prover.statement import read
+from verify.results import Typed
+from verify.syntax.latex.scope import GREEK
+from verify.syntax.latex.tokens import Token
+from verify.syntax.latex.tree import ONE, ZERO, free_names, infix, name
+
+_STEPS_FOR_A_LINK = DEFAULT_STEPS // 3
+"""A proof has many links, and most that can be proved are proved early. A statement has the prover's own budget."""
+_STEPS_FOR_A_REPAIR = DEFAULT_STEPS // 40
+_MOST_REPAIRED_NAMES = 3
+
+
+def typed(passage: Passage, more: Sequence[Content] = ()) -> Typed:
+    facts = [*passage.facts, *(Fact(content, Token(""), "let", "proof") for content in more)]
+    return Assembly(passage.claims, facts, passage.scope).typed()
+
+
+def check(passage: Passage, seed: int) -> Verdict:
+    """`inapplicable` says that the passage turned out not to be readable."""
+    steps = _STEPS_FOR_A_LINK if passage.is_step else None
+    try:
+        verdict = _decided(passage, (), steps, seed)
+    except InputError as error:
+        return Verdict(status="inapplicable", summary=str(error))
+    if verdict.status != "refuted":
+        return replace(verdict, notes=(*verdict.notes, *_borrowed(passage)))
+    assembly = Assembly(passage.claims, passage.facts, passage.scope)
+    if opaque := _opaque(passage, assembly):
+        return Verdict(status="inapplicable", summary=f"it rests on what {opaque} is, which was not read")
+    habits = [] if passage.is_complete else list(unsaid(assembly))
+    doubts, comment = list(passage.doubts), ""
+    if broken := [habit for habit in habits if not _meets(verdict, habit)]:
+        narrow = _attempt(passage, [habit.content for habit in habits], steps, seed)
+        if narrow.status == "refuted":
+            verdict = narrow
+        else:
+            needed = broken if narrow.status != "proved" or broken == habits else _needed(passage, broken, habits, seed)
+            supposed = " and ".join(
+                f"{each.name} is {'an integer' if each.is_integer else 'positive'}" for each in needed
+            )
+            doubts.insert(
+                0, f"it {'holds' if narrow.status == 'proved' else 'may hold'} if {supposed}, which is not said"
+            )
+            comment = _comment(needed)
+    if not doubts:
+        return verdict
+    comment = comment or next(_repairs(passage, assembly, seed), "")
+    mend = f"To settle it, add “% verify: {comment}”" if comment else "State what is missing, as in “% verify: given …”"
+    return Verdict(
+        status="undecided",
+        summary=f"{verdict.summary} But the text may assume more than was read.",
+        reading=verdict.reading,
+        witness=verdict.witness or {},
+        counterexample=verdict.counterexample,
+        values=verdict.values,
+        notes=(
+            *(
+                re.sub(r"^(?:the|its?|an?|no\w+|that|where)\b(?! (?:was|is) )", lambda word: word[0].title(), doubt)
+                + "."
+                for doubt in doubts
+            ),
+            f"{mend}; or “% verify: complete” if nothing else is assumed.",
+        ),
+    )
+
+
+def _decided(passage: Passage, more: Sequence[Content], steps: int | None, seed: int) -> Verdict:
+    """A formula that has no value somewhere in its range is meant where it has one."""
+    try:
+        return prove(read(typed(passage, more)), steps=steps, seed=seed)
+    except InputError as error:
+        needs = domain(Assembly(passage.claims, passage.facts, passage.scope))
+        if not needs or "undefined" not in str(error):
+            raise
+        verdict = prove(read(typed(passage, [*more, *needs])), steps=steps, seed=seed)
+        return replace(verdict, notes=(*verdict.notes, f"It was read only where it has a value, since {error}."))
+
+
+def _attempt(passage: Passage, more: Sequence[Content], steps: int | None, seed: int) -> Verdict:
+    with suppress(InputError):
+        return _decided(passage, more, steps, seed)
+    return Verdict(status="undecided", summary="")
+
+
+def _borrowed(passage: Passage) -> Iterator[str]:
+    used = Assembly(passage.claims, passage.facts, passage.scope).used
+    for fact in (fact for fact in used if fact.level == "draft"):
+        yield f"It uses “{fact.written}”, from {fact.token.file}:{fact.token.line}."
+
+
+def _opaque(passage: Passage, assembly: Assembly) -> str:
+    """A symbol on one side only, of which nothing was read, such as a regret. Then the claim is about that symbol."""
+    sides = [[assembly.expanded(free_names(side)) for side in claim.args] for claim in passage.claims]
+    for x in passage.unknown:
+        is_variable = not passage.is_step and (x in GREEK or len(x) == 1) and x.islower()
+        if not is_variable and any(sum(x in side for side in each) == 1 for each in sides):
+            return x
+    return ""
+
+
+def _meets(verdict: Verdict, habit: Unsaid) -> bool:
+    value = (verdict.witness or {}).get(habit.name)
+    return value is not None and (Fraction(value).denominator == 1 if habit.is_integer else Fraction(value) > 0)
+
+
+def _needed(passage: Passage, broken: list[Unsaid], habits: list[Unsaid], seed: int) -> list[Unsaid]:
+    suffices = _attempt(passage, [habit.content for habit in broken], _STEPS_FOR_A_REPAIR, seed).status == "proved"
+    return broken if suffices else habits
+
+
+def _comment(habits: Sequence[Unsaid]) -> str:
+    ranges = []
+    for x in dict.fromkeys(habit.name for habit in habits):
+        kinds = {habit.is_integer for habit in habits if habit.name == x}
+        ranges.append(f"{x} in {'{1,2,...}' if len(kinds) == 2 else 'Z' if True in kinds else '(0,oo)'}")
+    return f"on {', '.join(ranges)}"
+
+
+def _repairs(passage: Passage, assembly: Assembly, seed: int) -> Iterator[str]:
+    """The usual ranges under which the claim is proved."""
+    for x in assembly.numbers if len(assembly.numbers) <= _MOST_REPAIRED_NAMES else ():
+        positive, large, small = (infix(name(x), sign, end) for sign, end in ((">", ZERO), (">=", ONE), ("<=", ONE)))
+        for written, bounds in (("(0,oo)", [positive]), ("[1,oo)", [large]), ("(0,1]", [positive, small])):
+            if _attempt(passage, list(map(Condition, bounds)), _STEPS_FOR_A_REPAIR, seed).status == "proved":
+                yield f"on {x} in {written}"

@@ -1,0 +1,406 @@
+"""The mathematics of a cleaned formula, by recursive descent. What has two readings is refused with its place."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import reduce
+
+from verify.kernel.definitions import added_function
+from verify.syntax.grammar import Parser
+from verify.syntax.latex import operators
+from verify.syntax.latex.clean import GAP, TEXT
+from verify.syntax.latex.cursor import BRACKETS, RELATIONS, Cursor, Symbol, outermost, split
+from verify.syntax.latex.scope import Scope
+from verify.syntax.latex.tokens import MAX_NESTING, Token, Unread, source
+from verify.syntax.latex.tree import INFINITY, ONE, ZERO, Node, call, infix, name, number
+
+_GROUPS = ("(", "[", r"\{")
+_BARS = ("|", r"\|")
+_LONGEST = 5000
+_COMMANDS = re.compile(r"\\(?:ln|log|exp|(?:arc)?(?:sin|cos|tan)|cot|sinh|cosh|tanh|coth)")
+_UNMARKED = re.compile(r"(?:ln|log|exp|sin|cos|tanh|max|min)(?=[(_]|\\)")
+_LETTER_FUNCTIONS = {"Gamma": "Gamma", "Phi": "Phi", "W_0": "lambertw", "psi_0": "digamma"}
+_ORDERS = ("O", "o", "Ocal", "Otilde", "Ocaltilde", "Omega", "Omegatilde", "Theta", "Thetatilde")
+_NOT_VARIABLES = ("E", "Pi", "Gamma", "Phi")
+"""In plain text these are a constant or a function, unless they are declared."""
+
+
+class Reader(Cursor):
+    def __init__(self, tokens: Sequence[Token], scope: Scope, after: Token, parent: Reader | None = None) -> None:
+        super().__init__(_without_layout(tokens), after, scope.distinct)
+        self.scope = scope
+        self.bound: tuple[str, ...] = parent.bound if parent else ()
+        self.depth: int = parent.depth + 1 if parent else 0
+        self.integrals: list[list[str]] = parent.integrals if parent else []
+        """For each open integral, its variable once the differential has been met."""
+        self.letters: set[str] = parent.letters if parent else uncalled(tokens, scope)
+        self.laws: set[str] = parent.laws if parent else set()
+        self.bars: list[str] = []
+        if len(tokens) > _LONGEST:
+            raise Unread(f"the formula is past the limit of {_LONGEST:,} symbols", after)
+
+    def inner(self, tokens: Sequence[Token], *bound: str) -> Reader:
+        reader = Reader(tokens, self.scope, self.ahead(-1), self)
+        reader.bound += bound
+        return reader
+
+    def whole(self, read: Callable[[Reader], Node] | None = None) -> Node:
+        node = (read or Reader.sum)(self)
+        if self.token.text:
+            raise self.unexpected()
+        return node
+
+    def expression(self, tokens: Sequence[Token]) -> Node:
+        return self.inner(tokens).whole()
+
+    def argument(self) -> Node:
+        return self.expression(self.enclosed())
+
+    def arguments(self, tokens: Sequence[Token]) -> list[Node]:
+        return [self.expression(part) for part in split(tokens, (",", ";"))[0]]
+
+    def condition(self, tokens: Sequence[Token]) -> Node:
+        """Comparisons, joined by "and", "or" or commas."""
+        tokens = _with_connectives(tokens)
+        for connective, separators in (("or", (r"\vee", r"\cup")), ("and", (r"\wedge", r"\cap", ","))):
+            if len(parts := split(tokens, separators)[0]) > 1:
+                return reduce(lambda a, b: infix(a, connective, b), map(self.condition, parts))
+        members, signs = split(tokens, RELATIONS)
+        if not signs:
+            inner = self.inner(tokens)
+            if inner.token.text in _GROUPS and len(inner.peek_enclosed()) == len(inner.tokens) - 2:
+                return inner.condition(inner.enclosed())
+            raise Unread(f"a comparison is needed here, not {source(tokens)[:40]}", tokens[0] if tokens else self.token)
+        sides = [self.expression(member) for member in members]
+        links = [infix(a, RELATIONS[sign.text], b) for a, sign, b in zip(sides, signs, sides[1:], strict=False)]
+        return reduce(lambda a, b: infix(a, "and", b), links)
+
+    def sum(self) -> Node:
+        node = self.signed()
+        while sign := self.take("+", "-"):
+            node = infix(node, sign.text, self.signed())
+        if sign := self.take(r"\wedge", r"\vee"):
+            other = self.signed()
+            if node.op in ("+", "-") or self.token.text in ("+", "-"):
+                raise Unread(f"a sum beside {sign.text} is ambiguous: put it in brackets", sign)
+            return call("min" if sign.text == r"\wedge" else "max", node, other)
+        return node
+
+    def signed(self) -> Node:
+        signs = ""
+        while sign := self.take("+", "-"):
+            signs += sign.text
+        node = self.product()
+        return Node("neg", (node,)) if signs.count("-") % 2 else node
+
+    def product(self, stops: Callable[[], bool] = lambda: False) -> Node:
+        if self.differential():
+            return ONE
+        node, divided = self.power(), False
+        while not self.is_integrated() and not self.differential() and not stops():
+            if sign := self.take(r"\cdot", "*", "/"):
+                if sign.text != "/" and (self.differential() or stops()):
+                    break
+                divided = sign.text == "/"
+                factor = Node("neg", (self.power(),)) if self.take("-") else self.power()
+                node = infix(node, "/" if divided else "*", factor)
+            elif not self.starts_factor():
+                break
+            elif divided:
+                raise Unread(r"a/b c is ambiguous: use \frac, or brackets", self.token)
+            elif self.token.text.isdecimal() and self.ahead(-1).text not in (")", "}", "]", "!") and node.op != "*":
+                raise Unread("an operator is missing before this number", self.token)
+            elif self.token.text.isdecimal() and self._follows_script():
+                raise Unread("a script of several digits needs braces", self.token)
+            elif node.op == "number" and re.match(r"\\frac\{\d+\}\{\d+\}", source(self.tokens[self.index :][:20])):
+                raise Unread(r"a number beside a fraction is ambiguous: write + or \cdot between them", self.token)
+            else:
+                node = infix(node, "*", self.power())
+        return node
+
+    def _follows_script(self) -> bool:
+        return self.ahead(-2).text.isdecimal() and self.token.position == self.ahead(-2).position + 1
+
+    def is_integrated(self) -> bool:
+        return bool(self.integrals and self.integrals[-1])
+
+    def at_differential(self) -> int:
+        """How many tokens the d of a differential takes here, or 0."""
+        if not self.integrals or self.integrals[-1]:
+            return 0
+        width = 1 if self.token.text == "d" else 4 * (self.ahead(2).text == "d" and self.ahead(3).text == "}")
+        width *= self.token.text in ("d", r"\mathrm", TEXT)
+        return width * Cursor([self.ahead(width)], self.token).starts_symbol()
+
+    def differential(self) -> bool:
+        if width := self.at_differential():
+            self.index += width
+            self.integrals[-1].append(self.scope.spelling(self.symbol().name))
+        return bool(width)
+
+    def starts_factor(self) -> bool:
+        text = self.token.text
+        if text in _BARS:
+            return self.bars[-1:] != [text]
+        is_operator = text in operators.COMMANDS or _COMMANDS.fullmatch(text) is not None
+        return text.isdecimal() or text in BRACKETS or is_operator or self.starts_symbol()
+
+    def power(self) -> Node:
+        self.depth += 1
+        if self.depth > MAX_NESTING:
+            raise Unread(f"the formula is nested past the limit of {MAX_NESTING} levels", self.token)
+        node = self.atom()
+        while token := self.take("^", "!", "_"):
+            if token.text == "!":
+                if self.token.text == "!":
+                    raise Unread("a double factorial is not read", token)
+                node = call("factorial", node)
+            else:
+                node = self.scripted(node, token, self.enclosed())
+        self.depth -= 1
+        return node
+
+    def scripted(self, node: Node, sign: Token, script: Sequence[Token]) -> Node:
+        written = source(script)
+        if written == "+" and self.ahead(-5).text in (")", "]", r"\}"):
+            return call("max", node, ZERO)
+        if sign.text == "_":
+            raise Unread(f"the subscript {written[:20]} is not read here", sign)
+        if written == r"\top" or (written in ("T", r"\mathrm{T}") and operators.is_vector(node, self.scope)):
+            return operators.inner_product(self, node, self.power(), sign)
+        if written == "-1" and self.token.text == "(" and node.op == "name" and node.value not in self.scope.variables:
+            raise Unread(f"the inverse of {node} is not read", sign)
+        if node.op in ("name", "entry") and written[:1] == "(" and re.fullmatch(r"\(\w+(?:[-+]1)?\)", written):
+            raise Unread(f"the superscript {written} may be an index or a power", sign)
+        return infix(node, "^", self.expression(script))
+
+    def atom(self) -> Node:
+        token, text = self.token, self.token.text
+        if text.isdecimal() or (text == "." and self.ahead(1).text.isdecimal()):
+            return self.digits()
+        if text in _GROUPS:
+            return self.argument()
+        if self.take(r"\infty"):
+            return INFINITY
+        if text in operators.COMMANDS:
+            return operators.COMMANDS[text](self)
+        if unmarked := _UNMARKED.match("".join(each.text for each in self.tokens[self.index :][:5])):
+            self.tokens[self.index : self.index + len(unmarked[0])] = [token.spelt("\\" + unmarked[0])]
+            return self.atom()
+        if (
+            text == r"\ln"
+            and source(self.tokens[self.index + 1 :][:2]) == r"\Gamma("
+            and not self.scope.declares("Gamma")
+        ):
+            start, self.index = self.index, self.index + 2
+            argument = self.argument()
+            if self.token.text != "^" and (not self.starts_factor() or not self.scope.may_guess):
+                return call("lgamma", argument)
+            self.index = start
+        if _COMMANDS.fullmatch(text):
+            return self.function(Parser.vocabulary.function_named(self.advance().text[1:]) or "", token)
+        return self.named(self.symbol())
+
+    def digits(self) -> Node:
+        digits = ""
+        while self.token.text.isdecimal() or (self.token.text == "." and self.ahead(1).text.isdecimal()):
+            digits += self.advance().text
+        if digits.count(".") > 1 or not digits.isascii():
+            raise Unread(f"{digits} is not a number", self.ahead(-1))
+        return number("0" * digits.startswith(".") + digits)
+
+    def function(self, function: str, token: Token, base: Sequence[Token] | None = None) -> Node:
+        r"""After the name: \log_2^2 x, \exp(x), \ln\frac{a}{b}."""
+        below, above = self.scripts()
+        base = below if base is None else base
+        if base is not None and function != "log":
+            raise Unread(f"a subscript on {function} is not read", token)
+        if self.token.text in _GROUPS:
+            args = self.arguments(self.enclosed())
+            if function == "log" and self.token.text in ("^", "("):
+                self.scope.assume("the logarithm was taken to end with its bracket")
+        else:
+            args = [self.bare_argument(token)]
+        node = call(self.scope.meanings.get(token.text, function), *args)
+        if base is not None:
+            named = {"2": "log2", "10": "log10", "e": "log"}.get(source(base))
+            node = call(named, *args) if named else call("log", *args, self.expression(base))
+        if above is not None and not re.fullmatch(r"[^-(].*", source(above)):
+            raise Unread(f"this superscript on {function} may mean an inverse or an iterate", token)
+        return node if above is None else infix(node, "^", self.expression(above))
+
+    def bare_argument(self, function: Token) -> Node:
+        argument = Node("neg", (self.power(),)) if self.take("-") else self.power()
+        start = self.index
+        is_divided = self.take("/") is not None
+        runs_on = (is_divided or self.starts_factor()) and not self.starts_operator() and not self.at_differential()
+        self.index = start
+        if runs_on:
+            raise Unread(f"the argument of {function.text} is ambiguous: put it in brackets", function)
+        return argument
+
+    def starts_operator(self) -> bool:
+        """Whether a function's name, a sum or an expectation comes next, which ends a bare argument."""
+        text = self.token.text
+        if text in (r"\mathrm", r"\mathbb"):
+            start, symbol = self.index, self.symbol()
+            self.index = start
+            return operators.moment_named(symbol, self) is not None
+        return text in operators.LARGE or _COMMANDS.fullmatch(text) is not None
+
+    def named(self, symbol: Symbol) -> Node:
+        scope, token = self.scope, symbol.token
+        if moment := operators.moment_named(symbol, self):
+            return operators.moment(self, moment, symbol)
+        if self.token.text in _GROUPS and (node := operators.divergence(self, symbol)):
+            return node
+        base = scope.spelling(symbol.base)
+        if symbol.below is not None and (base in scope.vectors or self._is_bound(symbol.below)):
+            return self._entry(symbol, base)
+        written = scope.spelling(symbol.name)
+        if written in self.bound:
+            return name(written)
+        if node := self._application(symbol, written):
+            return node
+        if not scope.declares(written):
+            if written in ("e", "pi"):
+                return Node("constant", (), written)
+            if symbol.is_word and (
+                function := Parser.vocabulary.function_named(symbol.stem) or added_function(symbol.stem)
+            ):
+                scope.assume(f"{symbol.stem} was taken to be the usual function of that name")
+                return self.function(function, token, symbol.below)
+            if symbol.stem in _ORDERS and self.token.text in _GROUPS:
+                raise Unread("an order of growth, such as O(…), is not read", token)
+            if (symbol.is_word and self.starts_symbol()) or (written == "d" and token.text != "d"):
+                raise Unread(f"the operator {symbol.stem} is not read", token)
+            if written in _NOT_VARIABLES and not scope.may_guess:
+                raise Unread(f"give {written} a range, if it is a variable", token)
+        if self.token.text == "(" or (self.token.text == "[" and symbol.is_word):
+            self._require_factor(symbol, written)
+        self.note_subscript(symbol)
+        return name(written)
+
+    def note_subscript(self, symbol: Symbol) -> None:
+        """In a draft, x_t may later turn out to be an entry of a vector x."""
+        if symbol.below is not None and self.scope.may_guess:
+            with suppress(Unread):
+                self.scope.subscripted[symbol.name] = symbol.base, self.expression(symbol.below)
+
+    def _is_bound(self, index: Sequence[Token]) -> bool:
+        letters = [token.text.lstrip("\\") for token in index]
+        return TEXT[1:] not in letters and "mathrm" not in letters and any(each in self.bound for each in letters)
+
+    def _entry(self, symbol: Symbol, base: str) -> Node:
+        index = self.expression(symbol.below or [])
+        if base in self.scope.families:
+            return self._member(symbol, base, index)
+        if base not in self.scope.vectors and not self.scope.may_guess:
+            raise Unread(f"{base} has an index, so declare it under vectors or random", symbol.token)
+        if self.token.text == "(" and _is_one_symbol(self.peek_enclosed()):
+            raise Unread(f"the function {symbol.base}_{source(symbol.below or [])} is not defined", symbol.token)
+        return Node("entry", (index,), base)
+
+    def _member(self, symbol: Symbol, base: str, index: Node) -> Node:
+        function, takes_arguments = self.scope.families[base]
+        return Node("apply", (index, *(self.arguments(self.enclosed()) if takes_arguments else ())), function)
+
+    def _application(self, symbol: Symbol, written: str) -> Node | None:
+        scope = self.scope
+        if symbol.below is not None and symbol.base in scope.families and written not in scope.variables:
+            return self._member(symbol, symbol.base, self.expression(symbol.below))
+        function = scope.spelling(symbol._replace(primes=0).name)
+        is_inverse = source(self.tokens[self.index :][:6]) == "^{-1}("
+        meaning = scope.meanings.get(written) or (None if scope.declares(written) else _LETTER_FUNCTIONS.get(written))
+        if meaning == "Phi" and is_inverse:
+            self.script("^")
+            meaning = "Phi_inv"
+        if meaning and self._is_called():
+            if written not in scope.meanings and meaning != "Gamma":
+                scope.assume(f"{written} was taken to be the function {meaning}")
+            return self.function(meaning, symbol.token)
+        if function not in scope.functions or written in scope.variables:
+            return None
+        if is_inverse:
+            raise Unread(f"the inverse of {function} is not read", symbol.token)
+        start, above = self.index, self.script("^")
+        if self.token.text != "(" or source(above or [])[:1] == "(":
+            self.index = start
+            if function in scope.values:
+                return Node("apply", tuple(map(name, scope.values[function])), function)
+            raise Unread(f"the function {function} stands here without an argument", symbol.token)
+        args = self.arguments(self.enclosed())
+        node = Node("apply", tuple(args), function + "'" * symbol.primes)
+        return node if above is None else infix(node, "^", self.expression(above))
+
+    def _is_called(self) -> bool:
+        start, _ = self.index, self.script("^")
+        is_called, self.index = self.token.text in _GROUPS, start
+        return is_called
+
+    def _require_factor(self, symbol: Symbol, written: str) -> None:
+        """Before a bracket, a letter is a factor only if it is known to be a number."""
+        inside = self.peek_enclosed()
+        is_number = (written in self.scope.variables or written in self.letters) and written not in self.scope.applied
+        is_list = any(token.text in (",", ";", r"\mid") for _, token in outermost(inside))
+        if is_number and not is_list and (not _is_one_symbol(inside) or self.ahead(len(inside) + 2).text == "^"):
+            return
+        hint = "" if self.scope.may_guess else rf"; define it with let, or write {written} \cdot (…) for a product"
+        raise Unread(f"the function {written} is not defined{hint}", symbol.token)
+
+
+def _without_layout(tokens: Sequence[Token]) -> list[Token]:
+    """Only the rows and columns of cases mean something."""
+    kept, cases = [], 0
+    for token in tokens:
+        cases += token.text.endswith("cases}") * (1 if token.text in BRACKETS else -1)
+        kept += [token] if cases or token.text not in ("&", "\\\\", GAP) else []
+    return kept
+
+
+def _is_one_symbol(tokens: Sequence[Token]) -> bool:
+    """As in f(x) or f(0), where brackets would be pointless around a factor."""
+    cursor = Cursor(tokens, Token(""))
+    try:
+        if cursor.starts_symbol():
+            cursor.symbol()
+    except Unread:
+        return False
+    return not cursor.token.text or (cursor.index == 0 and source(tokens).isdecimal())
+
+
+def symbols(tokens: Sequence[Token], scope: Scope) -> list[tuple[str, Sequence[Token] | None]]:
+    """The name of each symbol, and what is in the round bracket after it, if one follows. Nothing is refused."""
+    cursor, found = Cursor(tokens, Token(""), scope.distinct), []
+    while cursor.token.text:
+        start = cursor.index
+        try:
+            written = scope.spelling(cursor.symbol().name)
+            found.append((written, cursor.peek_enclosed() if cursor.token.text == "(" else None))
+        except Unread:
+            cursor.index = start + 1
+    return found
+
+
+def uncalled(tokens: Sequence[Token], scope: Scope) -> set[str]:
+    return {written for written, inside in symbols(tokens, scope) if inside is None}
+
+
+def applied(tokens: Sequence[Token], scope: Scope) -> set[str]:
+    """The names that are written as functions, as f is in f(x)."""
+    return {written for written, inside in symbols(tokens, scope) if inside is not None and _is_one_symbol(inside)}
+
+
+def _with_connectives(tokens: Sequence[Token]) -> list[Token]:
+    cursor, found = Cursor(tokens, Token("")), []
+    while cursor.token.text:
+        token = cursor.advance()
+        word = source(cursor.peek_enclosed()) if token.text == TEXT else ""
+        if word in ("and", "or", "if", "for", "when"):
+            cursor.enclosed()
+            found += [token.spelt(r"\wedge" if word == "and" else r"\vee")] if word in ("and", "or") else []
+        else:
+            found.append(token)
+    return found
