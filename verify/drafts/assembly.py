@@ -94,7 +94,7 @@ class Assembly:
     def _refuse_foreign(self, names: Iterable[str]) -> None:
         for x in sorted(names):
             for each in self.declarations.get(x, ()):
-                if each.sort == "foreign":
+                if each.sort == "foreign" and x not in self.definitions:
                     raise Unread(f"{x} is not a real number or a function on ℝ: the text calls it {each.detail!r}")
             if re.match(r"(?:[A-Za-z]|[A-Z]?[a-z]+)(?:cal|bb|frak|scr)(?![a-z])", x) and x not in self.definitions:
                 raise Unread(f"the symbol {x} is not defined, and does not look like a number")
@@ -137,7 +137,9 @@ class Assembly:
             self.scope.vectors | self.scope.measured
         )
         objects |= {x for x in reach if "function" in self._sorts(x)}
-        if any("foreign" in self._sorts(x) for x in reach) or (objects and objects.isdisjoint(self.own | self.vectors)):
+        if any("foreign" in self._sorts(x) for x in reach - self.definitions.keys()) or (
+            objects and objects.isdisjoint(self.own | self.vectors)
+        ):
             return False
         if any(within == UNREAD_RANGE for _, within in fact.content.ranges):
             return False
@@ -207,7 +209,10 @@ class Assembly:
         nodes = [*map(self._with_entries, self.claims), *(each.node for each in self.conditions)]
         outside = {x for claim in nodes[: len(self.claims)] for x in self._outside(claim)}
         fixed = {
-            x for fact in self.used for x in fact.subjects if fact.mode == "all" or isinstance(fact.content, Directive)
+            x
+            for fact in self.used
+            for x in fact.subjects
+            if (fact.mode == "all" and x[0].islower()) or isinstance(fact.content, Directive)
         }
         fixed |= outside | {x for each in self.declarations.values() for d in each for x in d.mentioned}
         fixed |= {

@@ -36,7 +36,7 @@ _BINARY = re.compile(r"base[ -](?:2|two|\$2\$)(?!\w)|binary logarithm")
 
 class Background:
     def __init__(self, scope: Scope, directives: Directives) -> None:
-        self.scope, self.directives = scope, directives
+        self.scope, self.directives = replace(scope, may_abstract=False), directives
         self.context = Context()
         self.doubts: list[tuple[Doubt, int | None]] = []
         """Each with its section, if it lasts no longer."""
@@ -52,7 +52,7 @@ class Background:
 
     def scope_at(self, block: Block) -> Scope:
         self._notation(Prose(block.tokens))
-        return replace(self.scope, measured=set())
+        return replace(self.scope, measured=set(), subscripted={}, abstracted={}, may_abstract=True)
 
     def learn(self, stated: Pass) -> None:
         """A function that a statement defines may be used by the next."""

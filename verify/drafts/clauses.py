@@ -94,11 +94,18 @@ class Sentence:
         self.is_ambiguous = False
         """Whether a comma may part two hypotheses, or a hypothesis and a claim."""
         text = re.sub(r"(?:, )?(?:with|and) equality\b.*", "", text)
+        text = re.sub(r"(#\d+) (?:, )?(?=(#\d+))", self._range_beside, text)
         self.text = text = re.sub(r"[()]", ",", re.sub(r"\( ([^()]*)\)", self._bracket, text))
         self.obstacle = next((why for words, why in _OBSTACLES.items() if re.search(words, text)), "")
         clauses = [part for clause in self._at_cues(opening) for part in self._at_main_clause(clause)]
         self.clauses = self._at_conclusions(self._with_binders(clauses))
         self.units = self._units()
+
+    def _range_beside(self, found: re.Match[str]) -> str:
+        """A display may end with the range of one of its variables, and no word before it."""
+        claim, bound = self.prose.chain(found[1]), self.prose.chain(found[2])
+        is_range = claim.display == bound.display != 0 and is_bound(bound) and not is_bound(claim)
+        return f"{found[1]} for all " if is_range and self._is_used(bound, Clause("let", found[1])) else found[0]
 
     def _bracket(self, found: re.Match[str]) -> str:
         inside = found[1]

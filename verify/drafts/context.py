@@ -85,8 +85,11 @@ def _displaces(new: Fact, old: Fact, together: list[Fact], is_further: bool) -> 
         return old.sort in ("function", "number")
     if old.bound is None:
         return False
-    if new.mode == "all":
-        return _requantifies(old.bound, [fact for fact in together if fact.mode == "all"])
+    if new.mode == "all" or (new.mode == "for" and old.mode in ("for", "all") and is_local and not is_further):
+        is_over = _requantifies(old.bound, [fact for fact in together if fact.mode == new.mode])
+        return is_over or (
+            new.bound is not None and new.bound.name == old.bound.name and _conflict(old.bound, new.bound)
+        )
     if not is_local or new.bound is None:
         return False
     return _conflict(old.bound, new.bound) or (

@@ -50,18 +50,21 @@ _NOUN = r"(?:(?:random variable|number|real|integer|constant|scalar|parameter|fu
 _PHRASE = rf"(?:(?:{_ADJECTIVES} )?{_NOUN}(?: of (?:{_ADJECTIVES} )?{_NOUN})?|{_ADJECTIVES})(?![\w-])"
 _RUN = r"[#@]\d+(?: (?:,|and|, and) [#@]\d+(?! -))*"
 _TAIL = (
-    r"(?: (?:(?:(?:taking|with|that takes) values |supported |bounded |lying )?(?:in|on) (?:the interval )?@\d+"
+    r"(?: (?:(?:(?:taking|with|(?:that )?takes?) (?:its )?values? |supported |bounded |lying )?"
+    r"(?:in|on) (?:the interval )?@\d+"
     r"|(?:with|and) (?:finite )?(?:mean|expectation|variance prox(?:y|ies)|variance|parameter)(?: [@#]\d+| zero)?"
     rf"|(?:{_COMPARATIVE}) (?:@\d+|\d+)|between @\d+ and @\d+|almost surely|as(?! #)))*"
 )
 _PATTERNS = (
     re.compile(
         rf"(?P<run>{_RUN})(?P<early>{_TAIL}) (?:be|is|are) (?P<article>(?:an?|any|two|three|both) )?"
-        rf"(?P<phrase>{_PHRASE})(?P<law> @\d+)?(?P<tail>{_TAIL})"
+        rf"(?:(?P<named_law>@\d+) (?=random))?(?P<phrase>{_PHRASE})(?P<tail>{_TAIL})"
+        r"(?: (?:following |with |drawn from )?(?:an? |the )?(?:law |distribution )?(?P<law>@\d+)(?: distribution)?)?"
     ),
     re.compile(rf"(?<![\w-])(?P<phrase>{_PHRASE}) (?P<run>{_RUN})(?! -)(?P<tail>{_TAIL})"),
     re.compile(
-        rf"(?P<run>@\d+)(?: (?:be|is|are|lies?))?(?P<phrase>)(?= (?:in|between|{_COMPARATIVE}) @)(?P<tail>{_TAIL})"
+        rf"(?P<run>@\d+)(?: (?:be|is|are|lies?))?(?P<phrase>)"
+        rf"(?= (?:takes? values? )?(?:in|between|{_COMPARATIVE}) @)(?P<tail>{_TAIL})"
     ),
 )
 _FOREIGN_PATTERNS = (
@@ -95,7 +98,7 @@ def descriptions(text: str) -> tuple[list[Description], str]:
         )
         own = formulas if is_shared else formulas[-1:] if "early" in parts else formulas[:1]
         tail = parts.get("early", "") + parts["tail"]
-        found.append(Description(match[0], parts["phrase"], tail, own, parts.get("law", "").strip()))
+        found.append(Description(match[0], parts["phrase"], tail, own, parts.get("law") or parts.get("named_law", "")))
         return f"{match['run']} {' '.join(re.findall(r'#[0-9]+', tail))}"
 
     # "A random variable X with mean μ is sub-Gaussian" holds two descriptions of X.

@@ -60,6 +60,7 @@ class Hypotheses:
         text = _TITLE.sub(lambda found: found[1] if self._head(self.prose.chain(found[1])) else found[0], text)
         described, text = descriptions(text)
         explained |= {word for each in described for word in each.formulas if word[0] == "@"}
+        self.scope.may_abstract = self.level != "draft" and not clause.binders
         ranges = tuple(each for binder in clause.binders for each in self._ranges(binder))
         self.scope.variables |= {variable for variable, _ in ranges}
         formulas = [word for word in re.findall(r"[#@]\d+", text) if word not in explained]
@@ -122,13 +123,19 @@ class Hypotheses:
             for bound in (fact.bound for fact in own if fact.bound):
                 within = within.bounded(bound.side, bound.end, bound.is_closed)
             yield variable, UNREAD_RANGE if not is_read else None if within == Set() else within
-        yield from [("", UNREAD_RANGE)] if not inner.facts else []
+        yield from [("i", UNREAD_RANGE)] if not inner.facts else []
 
     def _formula(self, word: str) -> Iterator[Content]:
         chain, signs = self.prose.chain(word), [sign.text for sign in self.prose.chain(word).signs]
         if int(word[1:]) in self.prose.broken:
             raise self.prose.broken[int(word[1:])]
         named = chains.subjects(chain.members[0], self.scope) if chain.members[0] else None
+        if (
+            signs == ["<"]
+            and source(chain.members[1]) == r"\infty"
+            and re.match(r"\\math\w+\{(?:E|Var)\}", source(chain.tokens))
+        ):
+            return  # every expectation that is written is taken to be finite
         if defined := self._definition(chain):
             yield _usual(defined) or defined
         elif signs == [r"\to"] and ":" in source(chain.members[0]):

@@ -52,8 +52,8 @@ class Pass:
         self.in_proof = block.role == "proof"
         self.level: Level = "proof" if self.in_proof else "statement"
         self.prose, self.at, self.number = Prose(block.tokens), block.token, 0
-        self.scope = replace(scope, subscripted={})
-        self.scope.applied = {x for chain in self.prose.chains for x in applied(chain.tokens, scope)}
+        self.scope = replace(scope, subscripted=dict(scope.subscripted), abstracted=dict(scope.abstracted))
+        self.scope.applied = scope.applied | {x for chain in self.prose.chains for x in applied(chain.tokens, scope)}
         self.assertions: list[Assertion] = []
         self.is_skipped = self.is_complete = False
         self.obstacle = ""

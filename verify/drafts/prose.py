@@ -58,7 +58,7 @@ class Prose:
             yield from [word.lower()] if word.strip("-") else [","] * (len(word) > 1)
             word = ""
             try:
-                found = list(self._special(token, stream))
+                found = list(filter(None, self._special(token, stream)))
             except Unread as error:
                 found = [self._formula(Chain([[token]], [], token, token.text != "$"), error)]
             yield from found

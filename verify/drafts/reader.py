@@ -93,7 +93,19 @@ class _Reader:
         doubts = stated.doubts.inherited() if stated else Doubts(self.background.doubts_at(block))
         if block.role == "proof" and not stated:
             doubts.unread.append(Doubt("the statement that this proves was not found before it"))
-        done = Pass(block, context, doubts, self.background.scope_at(block), self.directives)
+        scope = self.background.scope_at(block)
+        if stated:  # its hypotheses were read with these names
+            scope = replace(
+                scope,
+                subscripted=stated.scope.subscripted,
+                abstracted=stated.scope.abstracted,
+                applied=stated.scope.applied,
+            )
+        try:
+            done = Pass(block, context, doubts, scope, self.directives)
+        except Unread as error:
+            self.skip(block.token, self._id(block), str(error))
+            return
         done.is_complete |= bool(stated and stated.is_complete)
         if block.role == "claim":
             self.statements[block] = done

@@ -109,6 +109,8 @@ def _borrowed(passage: Passage) -> Iterator[str]:
 
 def _opaque(passage: Passage, assembly: Assembly) -> str:
     """A symbol on one side only, of which nothing was read, such as a regret. Then the claim is about that symbol."""
+    if value := next((key for key, x in passage.scope.abstracted.items() if x in assembly.names), ""):
+        return f"${value}$"
     sides = [[assembly.expanded(free_names(side)) for side in claim.args] for claim in passage.claims]
     for x in passage.unknown:
         is_variable = not passage.is_step and (x in GREEK or len(x) == 1) and x.islower()

@@ -120,6 +120,7 @@ def definition(chain: Chain, scope: Scope) -> Definition | None:
         return None
     defined, parameters = heads[-1]
     inner = replace(scope, variables=scope.variables | set(parameters), applied=scope.applied - set(parameters))
+    inner.may_abstract = scope.may_abstract and not parameters
     inner.measured = scope.measured - set(parameters)
     inner.vectors, inner.functions = (names - set(parameters) for names in (scope.vectors, scope.functions))
     body = expression(members[len(heads)], inner, chain.token)

@@ -172,6 +172,8 @@ class _Cleaner:
             stream.take("*")
         index = stream.optional(token) if token.text == r"\sqrt" else None
         arguments = [self.argument(token, stream) for _ in range(_ARGUMENTS[token.text])]
+        if token.text in "^_" and not arguments[0]:
+            return []
         if token.text == r"\mathrm" and arguments[0] and arguments[0][0].text in (*FONTS, r"\mathrm", TEXT):
             return arguments[0]
         if token.text == "^" and arguments[0] and all(each.text == r"\prime" for each in arguments[0]):

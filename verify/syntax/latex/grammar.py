@@ -6,12 +6,14 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import reduce
+from itertools import count
 
 from verify.kernel.definitions import added_function
 from verify.syntax.grammar import Parser
 from verify.syntax.latex import operators
 from verify.syntax.latex.clean import GAP, TEXT
 from verify.syntax.latex.cursor import BRACKETS, RELATIONS, Cursor, Symbol, outermost, split
+from verify.syntax.latex.operators import VARYING
 from verify.syntax.latex.scope import Scope
 from verify.syntax.latex.tokens import MAX_NESTING, Token, Unread, source
 from verify.syntax.latex.tree import INFINITY, ONE, ZERO, Node, call, infix, name, number
@@ -279,6 +281,8 @@ class Reader(Cursor):
             if written in _NOT_VARIABLES and not scope.may_guess:
                 raise Unread(f"give {written} a range, if it is a variable", token)
         if self.token.text == "(" or (self.token.text == "[" and symbol.is_word):
+            if value := self._abstracted(symbol, written):
+                return value
             self._require_factor(symbol, written)
         self.note_subscript(symbol)
         return name(written)
@@ -339,6 +343,22 @@ class Reader(Cursor):
         start, _ = self.index, self.script("^")
         is_called, self.index = self.token.text in _GROUPS, start
         return is_called
+
+    def _abstracted(self, symbol: Symbol, written: str) -> Node | None:
+        """In a draft, the value of a function that is not defined is some number. What holds for all holds for it."""
+        inside, scope = self.peek_enclosed(), self.scope
+        is_function = written in scope.applied or (written not in scope.variables and len(split(inside, ",")[0]) > 1)
+        is_fixed = scope.may_abstract and not self.integrals and VARYING not in self.bound
+        letters = [token.text.lstrip("\\") for token in (*inside, *(symbol.below or ()))]
+        if not (scope.may_guess and is_function and is_fixed) or set(letters) & set(self.bound):
+            return None
+        key = f"{written}({source(self.enclosed())})"
+        if key not in scope.abstracted:
+            words = [word for word in letters[: len(inside)] if word.isascii() and word.isalnum()]
+            stem = "_".join([written, "at", *words[:4]])
+            taken = set(scope.abstracted.values())
+            scope.abstracted[key] = next(each for n in count(1) if (each := stem + f"_{n}" * (n > 1)) not in taken)
+        return name(scope.abstracted[key])
 
     def _require_factor(self, symbol: Symbol, written: str) -> None:
         """Before a bracket, a letter is a factor only if it is known to be a number."""

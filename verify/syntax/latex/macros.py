@@ -55,7 +55,7 @@ class Expander:
         unread, spent, used = len(tokens), 0, Token("")
         for token in stream:
             if len(stream.waiting) < unread:  # a token of the text itself
-                unread, spent, used = len(stream.waiting), self.produced, token
+                unread, spent, used = len(stream.waiting), 0, token
             text = token.text
             if text[0] != "\\":
                 yield token.spelt(text[1:]) if text[0] == _PRIMITIVE and text[1:] else token
@@ -63,10 +63,12 @@ class Expander:
                 body = self._called(token, stream)
                 unread = min(unread, len(stream.waiting))
                 stream.push(body)
+                spent += len(body) + 10
             elif text in _DEFINERS:
                 _DEFINERS[text](self, token, stream)
             elif text in (r"\begin", r"\end"):
                 yield from self._environment(token, stream)
+                spent += 10
             elif text in self.switches or text in _CONDITIONALS:
                 branches.append(holds := self._test(token, stream))
                 if holds is None:
@@ -95,7 +97,7 @@ class Expander:
                 return
             else:
                 yield token
-            if self.produced - spent > _MOST_TOKENS_A_USE or self.produced > _MOST_TOKENS:
+            if spent > _MOST_TOKENS_A_USE or self.produced > _MOST_TOKENS:
                 raise Unread(f"the macro {used.text} expands without end", used)
 
     def _called(self, call: Token, stream: Stream, name: str = "") -> list[Token]:

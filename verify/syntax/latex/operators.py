@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from verify.syntax.latex.cursor import BRACKETS, RELATIONS, Symbol, outermost, split
@@ -14,6 +15,8 @@ from verify.syntax.latex.tree import INFINITY, ONE, Node, call, free_names, infi
 if TYPE_CHECKING:
     from verify.syntax.latex.grammar import Reader
 
+VARYING = ""
+"""Among the bound variables, it says that any letter may vary here, as under an expectation."""
 _GROUPS = ("(", "[", r"\{")
 _MOMENTS = {"Ebb": "E", "Pbb": "P", "Pr": "P", "Prob": "P", "Var": "Var", "var": "Var", "Vbb": "Var", "Cov": "Cov"}
 _MOMENTS |= {"cov": "Cov", "indicator": "indicator", "Ibb": "indicator"}
@@ -33,7 +36,8 @@ def _fraction(r: Reader) -> Node:
         variable = name(r.scope.spelling(below.symbol().name))
         if source(below.script("^") or []) != (order[1] or "") or below.token.text:
             raise Unread("the orders of this derivative do not agree", token)
-        return call("diff", r.product(), variable, *[number(order[1])] * bool(order[1]))
+        with _varying(r):
+            return call("diff", r.product(), variable, *[number(order[1])] * bool(order[1]))
     numerator = r.expression(top)
     divisor = r.inner(bottom)
     divisor.integrals = []
@@ -257,7 +261,19 @@ def moment_named(symbol: Symbol, r: Reader) -> str | None:
     return moment if is_event else None
 
 
+@contextmanager
+def _varying(r: Reader) -> Iterator[None]:
+    outer, r.bound = r.bound, (*r.bound, VARYING)
+    yield
+    r.bound = outer
+
+
 def moment(r: Reader, kind: str, symbol: Symbol) -> Node:
+    with _varying(r):
+        return _moment(r, kind, symbol)
+
+
+def _moment(r: Reader, kind: str, symbol: Symbol) -> Node:
     token, below = symbol.token, symbol.below
     if kind == "indicator":
         return call(kind, r.condition(r.enclosed() if below is None else below))

@@ -37,6 +37,10 @@ class Scope:
     """The author's letter for one of our functions, such as W for lambertw, or \\log for log2."""
     distinct: set[str] = field(default_factory=set)
     r"""The variants, such as \varepsilon, that are used beside their other form and so need a name of their own."""
+    abstracted: dict[str, str] = field(default_factory=dict)
+    """For each value of a function that is not defined, such as L(w), the name of a number that stands for it."""
+    may_abstract: bool = True
+    """Not where the arguments may vary: in a definition, or under a "for all", an expectation or an integral."""
     has_general_norm: bool = False
     may_guess: bool = False
     """Whether a likely reading is taken, with a doubt, where it would otherwise be refused."""

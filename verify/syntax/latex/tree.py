@@ -83,4 +83,5 @@ def _levelled(node: Node) -> tuple[str, int]:
     if op in ("number", "constant", "name"):
         return node.value, _ATOM
     inside = ", ".join(map(str, args))
-    return (f"{node.value or op}[{inside}]" if op in ("entry", *MOMENTS) else f"{node.value}({inside})"), _ATOM
+    head = node.value or ("Pr" if op == "P" else op)  # P may be a variable too
+    return (f"{head}[{inside}]" if op in ("entry", *MOMENTS) else f"{node.value}({inside})"), _ATOM
