@@ -41,6 +41,7 @@ def suite(activations: Sequence[str] = ()) -> Suite:
         title="Agnostically Learning Single-Index Models using Omnipredictors",
         summary="Gollakota, Gopalan, Klivans and Stavropoulos, NeurIPS 2023 (arXiv 2306.10615).",
         main=["thm-3.1"],
+        thorough=True,
         claims=[replace(claim, section=_PLACES[_position(claim)][0]) for claim in sorted(claims, key=_position)],
     )
 

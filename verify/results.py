@@ -125,6 +125,10 @@ class ClaimResult(Struct, frozen=True, kw_only=True):
     """The formula as a draft has it, in LaTeX."""
     given: tuple[str, ...] = ()
     rests_on: tuple[str, ...] = ()
+    uses: tuple[str, ...] = ()
+    """Those of `rests_on` that the kernel's proof cites."""
+    reused: bool = False
+    """Whether a certificate from the last run replayed, so that no search ran."""
     finding: Finding | None = None
     evidence: Verdict | None = None
     failure: Failure | None = None
@@ -136,7 +140,7 @@ class ClaimResult(Struct, frozen=True, kw_only=True):
 
 
 class SuiteReport(Struct, frozen=True, kw_only=True):
-    """The result of `paper`, `check` and `bounds`. Only the fields named `seconds` differ between two runs."""
+    """The result of `paper`, `check` and `bounds`. Only `seconds` and `reused` differ between two runs."""
 
     schema: int = SCHEMA
     command: str

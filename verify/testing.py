@@ -12,12 +12,13 @@ from typing import TYPE_CHECKING, Any
 from hypothesis import strategies as st
 
 from verify.claims import Claim, Suite
-from verify.claims.runner import run_claim
+from verify.claims.formal import Help
+from verify.claims.runner import proved, run_claim
 from verify.errors import InputError
 from verify.evidence import Status, Verdict
 from verify.report import draft, terminal
 from verify.report.claim import claim_view
-from verify.results import Texts
+from verify.results import ClaimResult, Texts
 
 if TYPE_CHECKING:
     from verify.activation import Activation
@@ -51,7 +52,7 @@ def assert_claim(
         raise InputError("`on`, `given` and the like go with a formula; a Claim has its own")
     if expected is not None:
         claim = replace(claim, expected=expected)
-    return _asserted(claim, seed, ())
+    return _asserted(run_claim(claim, seed), seed, ())
 
 
 def claim_tests(suite: Suite | str | Path, *, seed: int = 0, strict: bool = False) -> Callable[[Claim], None]:
@@ -70,29 +71,36 @@ def claim_tests(suite: Suite | str | Path, *, seed: int = 0, strict: bool = Fals
     cases = [pytest.param(claim, id=claim.id) for claim in loaded.claims]
     for each in loaded.skipped or ():
         cases.append(pytest.param(None, id=each.id, marks=pytest.mark.skip(f"{each.file}:{each.line}: {each.why}")))
+    results: dict[str, ClaimResult] = {}
+
+    def result_of(claim: Claim) -> ClaimResult:
+        """A lemma is checked once, whichever test needs it first."""
+        if claim.id not in results:
+            lemmas = proved([result_of(lemma) for lemma in loaded.lemmas(claim)])
+            results[claim.id] = run_claim(claim, seed, help=Help(lemmas, thorough=loaded.thorough))
+        return results[claim.id]
 
     @pytest.mark.parametrize("claim", cases)
     def test(claim: Claim) -> None:
         __tracebackhide__ = True
         if loaded.skipped is not None:
-            result = run_claim(claim, seed)
+            result = result_of(claim)
             if result.verdict == "inapplicable" or (result.verdict == "undecided" and not strict):
                 pytest.skip(draft.message(result))
             if result.verdict != "proved":
                 raise AssertionError(terminal.render(draft.claim_view(result)))
             return
-        verdict = _asserted(claim, seed, invocation)
+        verdict = _asserted(result_of(claim), seed, invocation)
         if verdict.status == "inapplicable" != claim.expected:
             pytest.skip(f"inapplicable: {verdict.summary}")
 
     return test
 
 
-def _asserted(claim: Claim, seed: int, invocation: Sequence[str]) -> Verdict:
+def _asserted(result: ClaimResult, seed: int, invocation: Sequence[str]) -> Verdict:
     __tracebackhide__ = True
-    result = run_claim(claim, seed)
     if result.failure and result.failure.kind == "bad input":
-        raise InputError(f"claim {claim.id!r}: {result.failure.message}")
+        raise InputError(f"claim {result.id!r}: {result.failure.message}")
     if result.evidence is None or not result.as_expected:
         raise AssertionError(terminal.render(claim_view(result, invocation, seed)))
     return result.evidence

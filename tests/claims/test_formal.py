@@ -31,11 +31,13 @@ def test_a_bad_formula_is_refused_at_once_under_its_id():
     [("x^2 >= 0", "proved", "undecided"), ("x^2 >= 0", "tested", "tested"), ("x^2 >= 1", "tested", "refuted")],
 )
 def test_the_property_has_its_say_where_the_prover_has_none(monkeypatch, statement, expected, status):
-    monkeypatch.setattr(formal, "prove", lambda *args, **options: UNDECIDED)
-    assert Claim.inequality(id="a", statement=statement, expected=expected).check(0).status == status
+    monkeypatch.setattr(formal, "decide", lambda *args, **options: UNDECIDED)
+    assert (
+        Claim.inequality(id="a", statement=statement, expected=expected).check.run(0, formal.Help())[0].status == status
+    )
 
 
 def test_a_proof_of_a_false_claim_would_be_noticed(monkeypatch):
-    monkeypatch.setattr(formal, "prove", lambda *args, **options: Verdict(status="proved", summary=""))
+    monkeypatch.setattr(formal, "decide", lambda *args, **options: Verdict(status="proved", summary=""))
     with pytest.raises(RuntimeError, match="yet the claim fails"):
-        Claim.inequality(id="a", statement="x^2 >= 1").check(0)
+        Claim.inequality(id="a", statement="x^2 >= 1").check.run(0, formal.Help())

@@ -1,4 +1,4 @@
-"""Check saved evidence again, with no search: one certificate, or all those of a report against its claims."""
+"""Check saved evidence again, with no search: one certificate, or all those of a report against its answers."""
 
 from __future__ import annotations
 
@@ -8,15 +8,20 @@ from typing import Any
 
 import msgspec
 
-from verify.claims import formal
 from verify.errors import CertificateRejected, InputError
-from verify.evidence import Verdict
+from verify.evidence import Certificate, Verdict
+from verify.kernel.schema1.statement import released_statement
+from verify.kernel.setting import Setting
 from verify.prover import replay
 from verify.prover.statement import read
 from verify.report import certificates, files
 from verify.report.certificates import Holder
 from verify.report.inequality import Replayed, ReplayReport
-from verify.results import SCHEMA, ClaimResult, SuiteReport
+from verify.report.wording import count
+from verify.results import SCHEMA, ClaimResult, SuiteReport, Typed
+
+_SETTLED = ("proved", "refuted")
+_MOST_NAMED = 6
 
 
 def audit(source: Path) -> ReplayReport:
@@ -32,7 +37,14 @@ def audit(source: Path) -> ReplayReport:
 
 
 def _accepted(verdict: Verdict, file: str, claim: str | None) -> Replayed:
-    return Replayed(file=file, claim=claim, verdict=verdict.status, reading=verdict.reading, witness=verdict.witness)
+    return Replayed(
+        file=file,
+        claim=claim,
+        verdict=verdict.status,
+        reading=verdict.reading,
+        witness=verdict.witness,
+        counterexample=verdict.counterexample,
+    )
 
 
 def _read(path: Path) -> dict[str, Any]:
@@ -50,29 +62,37 @@ def _audit_report(folder: Path) -> ReplayReport:
     if data.get("schema") != SCHEMA or not isinstance(data.get("command"), str):
         raise InputError(f"{path} is not an omniverify report of schema {SCHEMA}")
     try:
-        claims = msgspec.convert(data, SuiteReport).claims if "claims" in data else ()
+        is_suite = "claims" in data or data["command"] in ("paper", "check", "bounds")
+        claims = msgspec.convert(data, SuiteReport).claims if is_suite else ()
         holders = list(certificates.holders(data))
     except (msgspec.ValidationError, RecursionError) as error:
         raise InputError(f"{path} is not a valid report: {error}") from None
 
     replayed: list[Replayed] = []
-    uncertified = []
+    by_claim: dict[str, list[Replayed]] = {}
     for holder in holders:
         own = [_replay(reference, holder, folder) for reference in holder.data["certificates"]]
+        if not any(each.rejected for each in own):
+            own += [Replayed(file=None, claim=holder.name, rejected=why) for why in _unsupported(holder, own)]
         replayed += own
-        if not any(each.rejected for each in own):
-            replayed += (Replayed(file=None, claim=holder.name, rejected=why) for why in _unsupported(holder, own))
-        if holder.data.get("status") == "refuted" and not own:
-            uncertified.append(holder.name)
+        by_claim.setdefault(holder.name, []).extend(own)
     for claim in claims:
-        own = [each for each in replayed if each.claim == claim.id]
-        if not any(each.rejected for each in own):
-            replayed += (Replayed(file=None, claim=claim.id, rejected=why) for why in _mismatches(claim, own))
+        if not any(each.rejected for each in by_claim.get(claim.id, [])):
+            reasons = _mismatches(claim, by_claim.get(claim.id, []))
+            replayed += (Replayed(file=None, claim=claim.id, rejected=why) for why in reasons)
+    if is_suite and not claims and not data.get("skipped"):
+        replayed.append(Replayed(file=None, rejected="the report lists no claim"))
     strays = files.saved_certificates(folder) - {each.file for each in replayed}
     replayed += (Replayed(file=file, rejected="it belongs to no claim of the report") for file in sorted(strays))
-    is_accepted = not any(each.rejected for each in replayed)
+    uncertified = [
+        each.name for each in holders if each.data.get("status") == "refuted" and not each.data["certificates"]
+    ]
     return ReplayReport(
-        source=str(folder), accepted=is_accepted, replayed=tuple(replayed), uncertified=tuple(uncertified)
+        source=str(folder),
+        accepted=not any(each.rejected for each in replayed),
+        replayed=tuple(replayed),
+        uncertified=tuple(uncertified),
+        unchecked=tuple(_unchecked(data["command"], holders, claims)),
     )
 
 
@@ -81,7 +101,7 @@ def _replay(reference: Any, holder: Holder, folder: Path) -> Replayed:
     if not isinstance(file, str) or not certificates.FILE.fullmatch(file):
         return Replayed(file=None, claim=holder.name, rejected=f"{file!r} names no certificate in the report's folder")
     try:
-        certificate = _read(folder / file)
+        certificate: Certificate = _read(folder / file)
         verdict = replay(certificate)
         if reference != certificates.reference(holder.file(certificate), certificate):
             raise CertificateRejected("it is valid, but was not written for this claim as the report now states it")
@@ -92,28 +112,64 @@ def _replay(reference: Any, holder: Holder, folder: Path) -> Replayed:
 
 def _unsupported(holder: Holder, own: list[Replayed]) -> Iterator[str]:
     """Where any command's verdict goes beyond its certificates."""
-    status = holder.data.get("status")
+    data, status = holder.data, holder.data.get("status")
     if status == "proved" and not any(each.verdict == "proved" for each in own):
         yield "it is reported as proved, but no certificate proves it"
-    for field, in_evidence in (("verdict", status), ("witness", holder.data.get("witness"))):
-        if holder.claim.get("evidence") is holder.data and holder.claim.get(field, in_evidence) != in_evidence:
+    elif data.get("basis") == "kernel":
+        stated = (status, data.get("reading"), data.get("witness"), data.get("counterexample"))
+        if stated not in [(each.verdict, each.reading, each.witness, each.counterexample) for each in own]:
+            yield "its basis is the kernel, but no certificate has its statement, verdict and witness"
+    for field, key in (("verdict", "status"), ("witness", "witness"), ("reading", "reading")):
+        if holder.claim.get("evidence") is data and holder.claim.get(field, data.get(key)) != data.get(key):
             yield f"its {field} differs from that of its evidence"
 
 
 def _mismatches(claim: ClaimResult, own: list[Replayed]) -> Iterator[str]:
-    """A pointwise claim is read afresh from what was typed, and a certificate must be about exactly that."""
-    if claim.verdict not in ("proved", "refuted"):
+    """A formal claim is read afresh from what was typed, and a certificate must be about exactly that."""
+    if claim.verdict not in _SETTLED:
         return
     if claim.evidence is None:
         yield f"it is reported as {claim.verdict}, with no evidence"
     elif claim.typed:
         try:
-            inequality = read(claim.typed)
+            reading = _reading(claim.typed, is_released=claim.evidence.basis is None)
         except InputError as error:
             yield f"its statement cannot be read: {error}"
             return
-        stated = (claim.verdict, inequality.reading, claim.evidence.witness)
-        if stated not in [(each.verdict, each.reading, each.witness) for each in own]:
-            yield f"no certificate has its statement, {inequality.reading}, with its verdict and witness"
-        elif not formal.is_shown_as(inequality, claim.statement):
-            yield "the statement shown is not the one that was checked"
+        if (claim.verdict, reading, claim.evidence.witness) not in [(e.verdict, e.reading, e.witness) for e in own]:
+            yield f"no certificate has its statement, {reading}, with its verdict and witness"
+    elif claim.evidence.basis == "kernel":
+        yield "its basis is the kernel, but it has no formal statement"
+
+
+def _reading(typed: Typed, is_released: bool) -> str:
+    """The first release gave no basis, and its text means what its own grammar says."""
+    if is_released and typed == Typed(typed.claim, typed.on, typed.given):
+        return Setting(released_statement({"claim": typed.claim, "on": typed.on, "given": typed.given})).reading
+    return read(typed).reading
+
+
+def _unchecked(command: str, holders: list[Holder], claims: tuple[ClaimResult, ...]) -> Iterator[str]:
+    """What a report says, and no certificate does."""
+    if command == "constant":
+        yield "That the bracket follows from these statements, and its inner end: they are tied only by a digest."
+    elif command not in ("prove", "paper", "check", "bounds"):
+        yield "Constants, closed forms and figures. Only the statements above were checked."
+    formal = {claim.id for claim in claims if claim.typed}
+    joined = [
+        each.name
+        for each in holders
+        if each.data.get("status") in _SETTLED and each.data["certificates"] and each.data.get("basis") != "kernel"
+    ]
+    groups = {
+        "That the statements above give": [name for name in joined if name not in formal and command != "prove"],
+        "The trials and runs of": [claim.id for claim in claims if claim.verdict == "tested"],
+        "The premises taken as given by": [claim.id for claim in claims if claim.given],
+        "The controls of": [claim.id for claim in claims if claim.controls],
+        "The lack of an answer for": [claim.id for claim in claims if claim.verdict not in (*_SETTLED, "tested")],
+    }
+    for words, names in groups.items():
+        if names:
+            listed = list(dict.fromkeys(names))
+            more = f" and {len(listed) - _MOST_NAMED} more" if len(listed) > _MOST_NAMED else ""
+            yield f"{words} {count(len(names), 'answer')}: {', '.join(listed[:_MOST_NAMED])}{more}."

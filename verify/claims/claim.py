@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, get_args
 
 import msgspec
@@ -33,7 +32,7 @@ class Claim:
     given: Sequence[str] = ()
     """Premises that are taken as given, in words."""
     rests_on: Sequence[str] = ()
-    """The claims that the proof uses. An id also names its parts: `lemma-2` covers `lemma-2/lower`."""
+    """The claims that the proof may cite. An id also names its parts: `lemma-2` covers `lemma-2/lower`."""
     finding: Finding | None = None
     seconds: float | None = None
     """The check's limit on the wall clock, where the run's own limit does not suit it."""
@@ -91,12 +90,14 @@ class Claim:
         finding: Finding | Mapping[str, Any] | None = None,
         seconds: float | None = None,
         plots: Callable[[], Iterable[Plot]] | None = None,
+        controls: Mapping[str, Mapping[str, Texts]] = {},
     ) -> Claim:
         """A claim in the statement language, for the prover to decide and for Hypothesis to test on its own.
 
         `statement` and the arguments up to `macros` are those of `verify.prove`; `premises` are hypotheses in words.
+        Each of `controls` names some of those arguments, changed so that the claim should be refuted.
         """
-        from verify.claims import formal
+        from verify.claims.formal import Formal, typeset
         from verify.prover.statement import read
         from verify.syntax.latex.typed import in_plain_text
 
@@ -113,12 +114,13 @@ class Claim:
                 outline=outline,
             )
             inequality = read(typed := in_plain_text(typed, macros))
+            spoilt = {name: read(in_plain_text(_changed(typed, changes), macros)) for name, changes in controls.items()}
         except InputError as error:
             raise InputError(f"claim {id!r}: {error}") from None
         return cls(
             id=id,
-            statement=formal.typeset(inequality),
-            check=partial(formal.check, inequality, expected == "tested", plots),
+            statement=typeset(inequality),
+            check=Formal(inequality, expected == "tested", plots, spoilt),
             title=title,
             place=place,
             section=section,
@@ -129,6 +131,15 @@ class Claim:
             seconds=seconds,
             typed=typed,
         )
+
+
+def _changed(typed: Typed, changes: Mapping[str, Texts]) -> Typed:
+    fields: dict[str, Any] = {"statement": typed.claim, **msgspec.structs.asdict(typed), "outline": ()}
+    del fields["claim"]
+    for key in changes.keys() - fields.keys():
+        raise InputError(f"a control cannot change {key!r}{suggestion(key, fields)}")
+    fields |= changes
+    return Typed.of(fields.pop("statement"), **fields)
 
 
 def _finding(fields: Mapping[str, Any], id: str) -> Finding:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import partial
+from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
@@ -16,6 +16,7 @@ from verify.claims.suite import Suite
 from verify.drafts import verdicts
 from verify.drafts.reader import Passage, read_draft
 from verify.errors import InputError
+from verify.evidence import Verdict
 from verify.prover.statement import read as read_statement
 from verify.results import ClaimResult, Skipped, SuiteReport, Typed
 
@@ -33,11 +34,27 @@ def read(path: Path, macros: Sequence[str] = ()) -> Suite:
     return Suite(title=_words(draft.title) or path.name, claims=claims, skipped=skipped)
 
 
+@dataclass(frozen=True)
+class _PassageCheck(formal.KernelCheck):
+    passage: Passage
+
+    def statement(self) -> str:
+        return formal.typeset(read_statement(verdicts.typed(self.passage)))
+
+    def run(self, seed: int, help: formal.Help) -> tuple[Verdict, bool]:
+        # A refutation must be weighed again, against whatever was left unread around the passage.
+        saved = help.replayed(read_statement(verdicts.typed(self.passage)))
+        if saved is not None and saved.status == "proved":
+            return verdicts.with_borrowings(saved, self.passage), True
+        return verdicts.check(self.passage, seed), False
+
+
 def _claim(passage: Passage) -> Claim:
+    check = _PassageCheck(passage)
     return Claim(
         id=passage.id,
-        statement=formal.typeset(read_statement(verdicts.typed(passage))),
-        check=partial(verdicts.check, passage),
+        statement=check.statement(),
+        check=check,
         title=_words(passage.title),
         place=passage.place,
         section=_words(passage.section),

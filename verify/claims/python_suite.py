@@ -6,8 +6,8 @@ import importlib
 import sys
 import traceback
 from collections.abc import Callable
-from dataclasses import replace
-from functools import cache, partial
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from types import ModuleType
 
@@ -15,6 +15,21 @@ from verify.claims.claim import Claim
 from verify.claims.suite import Suite
 from verify.errors import InputError
 from verify.evidence import Verdict
+
+
+@dataclass(frozen=True)
+class CheckInFile:
+    """A claim's check, with the source that defines it."""
+
+    code: bytes
+    file: Path
+    id: str
+
+    def found(self) -> Callable[[int], Verdict]:
+        return {claim.id: claim for claim in _suite_in(self.code, self.file).claims}[self.id].check
+
+    def __call__(self, seed: int) -> Verdict:
+        return self.found()(seed)
 
 
 def read(path: Path) -> Suite:
@@ -25,7 +40,7 @@ def read(path: Path) -> Suite:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     file = path.absolute()
     suite = _loaded(str(path), str(file), lambda: _suite_in(code, file))
-    claims = [replace(claim, check=partial(_check, code, file, claim.id)) for claim in suite.claims]
+    claims = [replace(claim, check=CheckInFile(code, file, claim.id)) for claim in suite.claims]
     return replace(suite, claims=claims)
 
 
@@ -69,10 +84,6 @@ def _suite_in(code: bytes, file: Path) -> Suite:
         return _suite_of(module)
     finally:
         del sys.modules[module.__name__]
-
-
-def _check(code: bytes, file: Path, id: str, seed: int) -> Verdict:
-    return {claim.id: claim for claim in _suite_in(code, file).claims}[id].check(seed)
 
 
 def _suite_of(module: ModuleType) -> Suite:

@@ -14,9 +14,12 @@ import msgspec
 
 from verify import timebox
 from verify.claims.claim import Claim
+from verify.claims.formal import Help, KernelCheck
+from verify.claims.python_suite import CheckInFile
 from verify.claims.suite import Suite
 from verify.errors import InputError
 from verify.evidence import Certificate, Status, Verdict
+from verify.prover import replay
 from verify.results import ClaimResult, Failure
 
 DEFAULT_SECONDS = 300.0
@@ -31,26 +34,52 @@ def run_claims(
     jobs: int | None = None,
     scheduler: str | None = None,
     seconds: float = DEFAULT_SECONDS,
+    saved: Callable[[str], Certificate | None] = lambda statement: None,
     on_result: Callable[[ClaimResult], object] = lambda result: None,
 ) -> tuple[ClaimResult, ...]:
-    """The results of some claims of a suite, in their order, whichever finishes first."""
+    """The results of some claims of a suite, in their order. The lemmas that they may cite are checked first."""
     from joblib import Parallel, delayed
 
-    results = {}
+    results: dict[str, ClaimResult] = {}
+
+    def help_for(claim: Claim) -> Help:
+        return Help(
+            proved([results[lemma.id] for lemma in suite.lemmas(claim)]), saved(claim.statement), suite.thorough
+        )
+
     with _backend(jobs, scheduler) as task:
-        parallel = Parallel(return_as="generator_unordered", batch_size=1)
-        for result in parallel(delayed(task)(claim, seed, seconds) for claim in claims):
-            results[result.id] = result
-            on_result(result)
-    return tuple(_linked(results[claim.id], suite) for claim in claims)
+        for wave in _waves(suite, claims):
+            parallel = Parallel(return_as="generator_unordered", batch_size=1)
+            for result in parallel(delayed(task)(claim, seed, seconds, help_for(claim)) for claim in wave):
+                results[result.id] = result
+                on_result(result)
+    return tuple(msgspec.structs.replace(results[claim.id], rests_on=suite.under(claim)) for claim in claims)
 
 
-def run_claim(claim: Claim, seed: int = 0, seconds: float = DEFAULT_SECONDS) -> ClaimResult:
+def _waves(suite: Suite, claims: Sequence[Claim]) -> list[list[Claim]]:
+    """The claims and their lemmas, each in a later wave than its own lemmas, and as late as it can be."""
+    waves, wave = [], list(claims)
+    while wave:
+        waves.append(wave)
+        wave = list({lemma.id: lemma for claim in wave for lemma in suite.lemmas(claim)}.values())
+    first_wave = {claim.id: number for number, wave in enumerate(waves) for claim in wave}
+    return [
+        [claim for claim in waves[number] if first_wave[claim.id] == number] for number in reversed(range(len(waves)))
+    ]
+
+
+def proved(results: Sequence[ClaimResult]) -> dict[str, Verdict]:
+    """Those that the kernel has proved, by their ids."""
+    found = {each.id: each.evidence for each in results if each.evidence is not None}
+    return {id: verdict for id, verdict in found.items() if (verdict.status, verdict.basis) == ("proved", "kernel")}
+
+
+def run_claim(claim: Claim, seed: int = 0, seconds: float = DEFAULT_SECONDS, help: Help | None = None) -> ClaimResult:
     """The result of one claim. Whatever goes wrong in its check is recorded, and not raised."""
-    evidence, failure = None, None
+    evidence, failure, reused, help = None, None, False, help or Help()
     start = time.perf_counter()
     try:
-        evidence = timebox.run(_checked, claim, seed, seconds=claim.seconds or seconds)
+        evidence, reused = timebox.run(_checked, claim, seed, help, seconds=claim.seconds or seconds)
     except timebox.Stopped as stop:
         if stop.cause == "death":
             failure = Failure("crash", str(stop))
@@ -71,11 +100,13 @@ def run_claim(claim: Claim, seed: int = 0, seconds: float = DEFAULT_SECONDS) -> 
         place=claim.place,
         section=claim.section,
         statement=claim.statement,
-        typed=claim.typed,
+        typed=None if evidence is not None and evidence.basis == "derived" else claim.typed,
         source=claim.source,
         written=claim.written,
         given=tuple(claim.given),
         rests_on=tuple(claim.rests_on),
+        uses=tuple(id for id, lemma in help.lemmas.items() if evidence is not None and lemma.reading in evidence.cites),
+        reused=reused,
         finding=claim.finding,
         evidence=evidence,
         failure=failure,
@@ -83,23 +114,21 @@ def run_claim(claim: Claim, seed: int = 0, seconds: float = DEFAULT_SECONDS) -> 
     )
 
 
-def _checked(claim: Claim, seed: int) -> Verdict:
-    """A check's verdict as plain data, once it is seen to carry the evidence that its status needs."""
-    answer = claim.check(seed)
+def _checked(claim: Claim, seed: int, help: Help) -> tuple[Verdict, bool]:
+    """A check's verdict as plain data, with the basis that its evidence gives it; and whether that was reused."""
+    check = claim.check.found() if isinstance(claim.check, CheckInFile) else claim.check
+    if isinstance(check, KernelCheck) and claim.statement == check.statement():
+        answer, reused = check.run(seed, help)
+        return _as_saved(answer) if answer.plots else answer, reused
+    answer = check(seed)
     if not isinstance(answer, Verdict):
         raise TypeError(f"the check returned {type(answer).__name__}, not a verify.Verdict")
-    verdict = _as_saved(answer)
-    if claim.typed is None:  # A pointwise claim's verdict has come straight from the kernel.
-        established = [_replayed(certificate) for certificate in verdict.certificates]
-        if verdict.status == "proved" and "proved" not in established:
-            raise TypeError('the check said "proved" with no certificate of a proof; without one it can say "tested"')
-    return verdict
-
-
-def _replayed(certificate: Certificate) -> Status:
-    from verify.prover import replay
-
-    return replay(certificate).status
+    established = [replay(certificate).status for certificate in answer.certificates]
+    if answer.status == "proved" and "proved" not in established:
+        raise TypeError('the check said "proved" with no certificate of a proof; without one it can say "tested"')
+    # Only the check's own code says that its certificates amount to the claim's sentence.
+    is_certified = bool(established) and answer.status in ("proved", "refuted")
+    return _as_saved(msgspec.structs.replace(answer, basis="derived" if is_certified else None)), False
 
 
 def _as_saved(verdict: Verdict) -> Verdict:
@@ -131,12 +160,6 @@ def _expectation(declared: Status, verdict: Status | None) -> Status:
     return declared
 
 
-def _linked(result: ClaimResult, suite: Suite) -> ClaimResult:
-    """The result, with each name under `rests_on` spelt out as whole ids."""
-    under = tuple(id for id in suite.named(result.rests_on) if id != result.id)
-    return msgspec.structs.replace(result, rests_on=under)
-
-
 @contextmanager
 def _backend(jobs: int | None, scheduler: str | None) -> Iterator[Callable[..., ClaimResult]]:
     """Configure joblib, and give the function that it should map over the claims."""
@@ -149,10 +172,10 @@ def _backend(jobs: int | None, scheduler: str | None) -> Iterator[Callable[..., 
 
     abandoned = threading.Event()
 
-    def unless_abandoned(claim: Claim, seed: int, seconds: float) -> ClaimResult:
+    def unless_abandoned(claim: Claim, seed: int, seconds: float, help: Help) -> ClaimResult:
         if abandoned.is_set():
             raise timebox.Stopped("the run was interrupted")
-        return run_claim(claim, seed, seconds)
+        return run_claim(claim, seed, seconds, help)
 
     try:
         # Threads suffice, because each only waits for its own worker process.

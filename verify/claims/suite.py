@@ -6,6 +6,7 @@ import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 from verify.claims.claim import Claim
@@ -25,6 +26,8 @@ class Suite:
     """The ids of the main result, on which the report comments first."""
     skipped: Sequence[Skipped] | None = None
     """For a draft, what could not be read."""
+    thorough: bool = False
+    """Whether each proved claim also gets the whole Hypothesis property, and not only a few instances."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "claims", tuple(self.claims))
@@ -44,6 +47,11 @@ class Suite:
             self._require(claim.rests_on, f"claim {claim.id!r} rests on")
             if claim.finding and claim.finding.repaired_by:
                 self._require([claim.finding.repaired_by], f"claim {claim.id!r} is repaired by")
+        try:
+            TopologicalSorter({claim.id: self.under(claim) for claim in self.claims}).prepare()
+        except CycleError as error:
+            circle = " rests on ".join(map(repr, reversed(error.args[1])))
+            raise InputError(f"claims rest on each other in a circle: {circle}") from None
 
     @staticmethod
     def load(source: str | Path, *, macros: Sequence[str] = ()) -> Suite:
@@ -74,6 +82,17 @@ class Suite:
     def named(self, names: Sequence[str]) -> tuple[str, ...]:
         """The ids that are one of these names, or a part of one."""
         return tuple(claim.id for claim in self.claims if any(is_part(claim.id, name) for name in names))
+
+    def under(self, claim: Claim) -> tuple[str, ...]:
+        """The ids that a claim's `rests_on` names. A name such as `lemma-2` leaves out the claim itself."""
+        if not claim.rests_on:
+            return ()
+        return tuple(id for id in self.named(claim.rests_on) if id != claim.id or id in claim.rests_on)
+
+    def lemmas(self, claim: Claim) -> list[Claim]:
+        """The formal claims that a formal claim may cite."""
+        under = self.under(claim) if claim.typed else ()
+        return [each for each in self.claims if each.id in under and each.typed] if under else []
 
     def select(self, only: Sequence[str]) -> tuple[Claim, ...]:
         """The claims that `--only` picks. A whole id picks just itself and its parts: `step-s1` is not `step-s17`."""

@@ -133,6 +133,18 @@ def _finding(table: Any) -> Finding:
     return Finding(**_fields(table, readers, required=("kind",)))
 
 
+def _flag(value: Any) -> bool:
+    if not isinstance(value, bool):
+        raise InputError(f"expected true or false, not {value!r}")
+    return value
+
+
+def _controls(tables: Any) -> dict[str, dict[str, Any]]:
+    if not isinstance(tables, dict):
+        raise InputError('write each as controls."its name" = { statement = "…" }')
+    return {name: _fields(changes, _CLAIM) for name, changes in tables.items()}
+
+
 def _claims(tables: Any) -> list[Claim]:
     claims = []
     for number, table in enumerate(tables if isinstance(tables, list) else [tables], start=1):
@@ -145,7 +157,13 @@ def _claims(tables: Any) -> list[Claim]:
     return claims
 
 
-_SUITE: dict[str, Callable[[Any], Any]] = {"title": _text, "summary": _text, "main": _texts, "claim": _claims}
+_SUITE: dict[str, Callable[[Any], Any]] = {
+    "title": _text,
+    "summary": _text,
+    "main": _texts,
+    "thorough": _flag,
+    "claim": _claims,
+}
 _CLAIM: dict[str, Callable[[Any], Any]] = {
     "id": _name,
     "statement": _text,
@@ -159,4 +177,5 @@ _CLAIM: dict[str, Callable[[Any], Any]] = {
     "rests_on": _texts,
     "finding": _finding,
     "seconds": _seconds,
+    "controls": _controls,
 }

@@ -4,11 +4,13 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import redirect_stdout
+from dataclasses import replace
 from typing import Annotated
 
 import typer
 
 from verify.claims import Suite
+from verify.claims.reuse import forget_unfinished
 from verify.cli.common import AsJson, Exit, Macros, Out, Seconds, Seed, deliver, say
 from verify.cli.suites import Jobs, Only, Scheduler, run_suite, suite_report
 from verify.errors import InputError
@@ -30,6 +32,9 @@ def check(
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     seconds: Seconds = None,
+    thorough: Annotated[
+        bool, typer.Option("--thorough", help="Give proved claims the whole Hypothesis property too.")
+    ] = False,
     out: Out = None,
     as_json: AsJson = False,
 ) -> Exit:
@@ -41,7 +46,7 @@ def check(
         if macro:
             raise InputError("--macro goes with a LaTeX draft; in a suite, give a claim its `macros`")
         return run_suite(
-            suite,
+            replace(suite, thorough=True) if thorough else suite,
             invocation,
             only=only,
             seed=seed,
@@ -65,10 +70,12 @@ def check(
         jobs=jobs,
         scheduler=scheduler,
         seconds=seconds or _DRAFT_SECONDS,
+        out=out,
         on_result=_news(len(claims)),
     )
     report = finished(report, skipped)
     deliver(report, views.view, as_json=as_json, out=out, brief=views.brief)
+    forget_unfinished(out)
     for claim in report.claims:
         if claim.failure:
             say(f"{claim.source}: the check of {claim.place} failed: {claim.failure.message}")

@@ -12,7 +12,7 @@ import typer
 from msgspec.structs import replace
 
 from verify.claims import Claim, Suite
-from verify.claims.runner import DEFAULT_SECONDS, run_claims
+from verify.claims.reuse import Store, forget_unfinished
 from verify.cli.common import Exit, deliver, say
 from verify.report import suite as views
 from verify.results import ClaimResult, SuiteReport, versions
@@ -37,9 +37,12 @@ def run_suite(
 ) -> Exit:
     """`invocation` is the command's name, then those of its arguments that choose the suite."""
     claims = suite.select(only or ())
-    report = suite_report(suite, claims, invocation, seed=seed, jobs=jobs, scheduler=scheduler, seconds=seconds)
+    report = suite_report(
+        suite, claims, invocation, seed=seed, jobs=jobs, scheduler=scheduler, seconds=seconds, out=out
+    )
     report = replace(report, selectable=selectable)
     deliver(report, views.view, as_json=as_json, out=out, brief=views.brief)
+    forget_unfinished(out)
     for result in report.claims:
         if result.failure:
             say(f"omniverify: claim {result.id!r}: {result.failure.message}")
@@ -55,10 +58,22 @@ def suite_report(
     jobs: int | None,
     scheduler: str | None,
     seconds: float | None,
+    out: Path | None,
     on_result: Callable[[ClaimResult], object] = lambda result: None,
 ) -> SuiteReport:
+    """`out` is the folder whose certificates may be reused."""
+    from verify.claims.runner import DEFAULT_SECONDS, run_claims
+
+    store = None if out is None else Store(out)
     start = time.perf_counter()
     with _progress(len(claims)) as advance:
+
+        def finished(result: ClaimResult) -> None:
+            if store is not None:
+                store.keep(result)
+            advance(result)
+            on_result(result)
+
         results = run_claims(
             suite,
             claims,
@@ -66,7 +81,8 @@ def suite_report(
             jobs=jobs,
             scheduler=scheduler,
             seconds=seconds or DEFAULT_SECONDS,
-            on_result=lambda result: (advance(result), on_result(result)),
+            saved=store.certificate if store else lambda statement: None,
+            on_result=finished,
         )
     return SuiteReport(
         command=invocation[0],

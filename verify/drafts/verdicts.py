@@ -42,7 +42,7 @@ def check(passage: Passage, seed: int) -> Verdict:
     except InputError as error:
         return Verdict(status="inapplicable", summary=str(error))
     if verdict.status != "refuted":
-        return replace(verdict, notes=(*verdict.notes, *_borrowed(passage)))
+        return with_borrowings(verdict, passage)
     assembly = Assembly(passage.claims, passage.facts, passage.scope)
     if opaque := _opaque(passage, assembly):
         return Verdict(status="inapplicable", summary=f"it rests on what {opaque} is, which was not read")
@@ -81,6 +81,10 @@ def check(passage: Passage, seed: int) -> Verdict:
             f"{mend}; or “% verify: complete” if nothing else is assumed.",
         ),
     )
+
+
+def with_borrowings(verdict: Verdict, passage: Passage) -> Verdict:
+    return replace(verdict, notes=(*verdict.notes, *_borrowed(passage)))
 
 
 def _decided(passage: Passage, more: Sequence[Content], steps: int | None, seed: int) -> Verdict:

@@ -15,10 +15,10 @@ from verify.evidence import Certificate, Verdict
 from verify.kernel.budget import DEFAULT_STEPS, check_limits
 from verify.kernel.domain import Domain
 from verify.prover import verdicts
-from verify.prover.decide import decide, try_as_property
+from verify.prover.decide import decide, default_steps
 from verify.prover.extrema.extremum import Extremum, Kind, extremum, unsettled
-from verify.prover.statement import Inequality, is_pointwise, outline_of, require_no_misspelt_range
-from verify.prover.theorems import THEOREM_STEPS
+from verify.prover.independent import DEFAULT_TRIALS, tested
+from verify.prover.statement import Inequality, require_no_misspelt_range
 from verify.results import Texts, several
 from verify.syntax.parse import parse_condition, parse_expression
 from verify.syntax.ranges import Ranges, parse_ranges
@@ -92,8 +92,7 @@ def prove(
             1,
         ):
             raise InputError(f"the lemma {name!r} is not a verdict that the kernel has proved")
-    if steps is None:
-        steps = DEFAULT_STEPS if is_pointwise(inequality) and not outline_of(inequality) else THEOREM_STEPS
+    steps = default_steps(inequality) if steps is None else steps
     cited = {name: lemma.certificates[0] for name, lemma in lemmas.items()}
     work = partial(decide, inequality, lemmas=cited, steps=steps, seconds=seconds, seed=seed)
     return _in_worker(inequality, work, _hard_limit(steps, seconds))
@@ -110,7 +109,7 @@ def falsify(
     vectors: Texts = (),
     functions: Texts = (),
     seed: int = 0,
-    trials: int = 200,
+    trials: int = DEFAULT_TRIALS,
 ) -> Verdict:
     """Test a claim as a Hypothesis property in mpmath. An alarm refutes it only if the kernel confirms it."""
     inequality = _inequality(
@@ -118,7 +117,7 @@ def falsify(
     )
     if not isinstance(trials, int) or trials <= 0:
         raise InputError(f"trials must be a positive whole number, not {trials!r}")
-    return _in_worker(inequality, partial(try_as_property, inequality, trials, seed), _hard_limit(100 * trials, None))
+    return _in_worker(inequality, partial(tested, inequality, trials, seed), _hard_limit(100 * trials, None))
 
 
 def constant(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -25,11 +24,11 @@ from verify.prover.search.engine import Search
 from verify.prover.search.sampling import ball_at
 from verify.prover.search.zeros import zeros
 from verify.prover.statement import Inequality, domain_of, goals_of, is_pointwise, outline_of
-from verify.prover.theorems import decide_theorem
+from verify.prover.theorems import THEOREM_STEPS, decide_theorem
 from verify.prover.wellposed import find_member, require_defined
 
 if TYPE_CHECKING:
-    from verify.prover.refute.property import Trials
+    from verify.prover.refute.trials import Trials
 
 _ROUNDS = ((60, 0, 2500), (600, 8, 12_000), (2000, 24, None))
 """Samples, descents and steps of proof search. Most claims fall in the first round, one way or the other."""
@@ -38,15 +37,20 @@ _MEAN_VALUE_STEPS = 25_000
 _PROPERTY_TRIALS = 200
 
 
+def default_steps(inequality: Inequality) -> int:
+    return DEFAULT_STEPS if is_pointwise(inequality) and not outline_of(inequality) else THEOREM_STEPS
+
+
 def decide(
     inequality: Inequality,
     *,
     lemmas: Mapping[str, Certificate] = {},
-    steps: int = DEFAULT_STEPS,
+    steps: int | None = None,
     seconds: float | None = None,
     seed: int = 0,
 ) -> Verdict:
     """Raises InputError if the hypotheses contradict each other, or the claim is undefined where they hold."""
+    steps = default_steps(inequality) if steps is None else steps
     if not is_pointwise(inequality) or outline_of(inequality):
         return decide_theorem(inequality, lemmas, steps, seconds, seed)
     verdict = _decide_pointwise(inequality, steps, seconds, seed)
@@ -61,7 +65,7 @@ def _decide_pointwise(inequality: Inequality, steps: int, seconds: float | None,
     with deep_recursion():
         with budget(steps, seconds):
             try:
-                member = _require_well_posed(inequality, search, seed)
+                member = require_well_posed(inequality, search, seed)
                 witness = _attack(inequality, search, seed)
                 is_proved = witness is None and all(search.has_proved(claim) for claim in goals)
             except Exhausted as exhausted:
@@ -88,7 +92,7 @@ def _irrational_ties(left: list[Goal]) -> tuple[str, ...]:
     return tuple(notes)
 
 
-def _require_well_posed(inequality: Inequality, search: Search, seed: int) -> Point | None:
+def require_well_posed(inequality: Inequality, search: Search, seed: int) -> Point | None:
     """A point of the domain, if one is found."""
     member = find_member(domain_of(inequality), search, seed)
     for claim in goals_of(inequality):
@@ -138,24 +142,3 @@ def _trials(inequality: Inequality, count: int, seed: int) -> Trials:
     from verify.prover.refute.property import run_property
 
     return run_property(list(goals_of(inequality)), domain_of(inequality), count, seed)
-
-
-def try_as_property(inequality: Inequality, trials: int, seed: int) -> Verdict:
-    """Hypothesis alone, with no proof of the claim."""
-    with deep_recursion():
-        with budget(math.inf):
-            _require_well_posed(inequality, Search(), seed)
-            outcome = _trials(inequality, trials, seed)
-        if outcome.witness is not None:
-            return refutation(inequality, outcome.witness)
-    if not outcome.count:
-        return verdicts.undecided(inequality, "no point that was drawn met the conditions", [])
-    return Verdict(
-        status="tested",
-        summary=f"No violation in {outcome.count} Hypothesis trials, evaluated in mpmath.",
-        reading=inequality.reading,
-        trials=outcome.count,
-        margin=outcome.margin,
-        notes=(f"{outcome.false_alarms} alarms came from rounding, and were not confirmed.",)
-        * bool(outcome.false_alarms),
-    )

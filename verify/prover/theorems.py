@@ -19,9 +19,9 @@ from verify.prover import verdicts
 from verify.prover.explain.written import written_text
 from verify.prover.statement import Inequality, outline_of, setting_of
 
-THEOREM_STEPS = 400_000
-_ROUNDS = ((1200, 1), (8000, 2), (60_000, 3))
-"""The steps that one pointwise goal may take, and how hard the hunt for a counterexample tries."""
+THEOREM_STEPS = 250_000
+_ROUNDS = ((1200, 0), (6000, 2), (25_000, 3), (100_000, 0))
+"""The steps that one pointwise goal may take, and how hard the hunt for a counterexample tries after that."""
 
 
 def decide_theorem(
@@ -64,12 +64,14 @@ class _Attempt:
         self.cited: list[int] = []
 
     def settle(self) -> Evidence | None:
+        if found := self.hunt.counterexample(1):
+            return found
         for effort, zeal in _ROUNDS:
-            if found := self.hunt.counterexample(zeal):
-                return found
             self.proof.effort = effort
             if facts := self._facts():
                 return self._evidence(facts)
+            if zeal and (found := self.hunt.counterexample(zeal)):
+                return found
         return None
 
     def _facts(self) -> list[Fact] | None:

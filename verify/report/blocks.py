@@ -62,6 +62,7 @@ Inline: TypeAlias = (
 
 MARKS = {
     "proved": "✓",
+    "derived": "◇",
     "refuted": "✗",
     "tested": "≈",
     "undecided": "?",

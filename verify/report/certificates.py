@@ -28,8 +28,11 @@ class Holder(NamedTuple):
         return str(self.claim.get("id") or self.claim.get("command"))
 
     def file(self, certificate: Certificate) -> str:
-        """The name changes with the certificate, and with the statement, verdict and witness that it supports."""
+        """The name changes with the certificate, and with the statement, verdict and numbers that it supports."""
         bound = [self.name, self.claim.get("statement"), *map(self.data.get, ("status", "reading", "witness"))]
+        if certificate.get("schema") != 1:  # The first release's names cover only those.
+            bound.append(self.claim.get("given"))
+            bound += map(self.data.get, ("basis", "counterexample", "values", "value", "kind"))
         digest = hashlib.sha256(msgspec.json.encode([certificate, bound], order="sorted")).hexdigest()
         stem = re.sub(r"[^a-z0-9.]+", "-", self.name.lower()).strip(".-")[:60] or "claim"
         return f"{FOLDER}/{stem}-{digest[:12]}.json"

@@ -6,6 +6,8 @@ import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+import msgspec
+
 from verify.report.blocks import (
     Badge,
     Block,
@@ -21,7 +23,7 @@ from verify.report.blocks import (
     Prose,
     Text,
 )
-from verify.report.verdict import answer, certified, evidence
+from verify.report.verdict import answer, certified, evidence, standing
 from verify.report.wording import count
 from verify.results import ClaimResult, Finding, is_part
 
@@ -38,7 +40,7 @@ def badges(claim: ClaimResult) -> list[str]:
 
 
 def outcome(claim: ClaimResult) -> str:
-    return claim.verdict or "failed"
+    return "failed" if claim.evidence is None else standing(claim.evidence)
 
 
 def name(claim: ClaimResult) -> str:
@@ -91,8 +93,8 @@ def card(claim: ClaimResult, among: Sequence[ClaimResult], command: Sequence[str
         details += [*evidence(claim.evidence), *certified(claim.evidence.certificates)]
     if claim.failure and claim.failure.traceback:
         details.append(Listing(claim.failure.traceback, "Traceback"))
-    if under := dict.fromkeys([*claim.rests_on, *(each.id for each in beneath([claim], among))]):
-        details.append(Items([_reference(id, among) for id in under], "Rests on"))
+    if claim.rests_on:
+        details.append(Items(list(_tree(claim, among, set(), 0)), "Rests on"))
     if commands := [*filter(None, [command]), *_prove_command(claim, seed)]:
         details.append(Listing("\n".join(map(shlex.join, commands)), "To repeat"))
     blocks.append(Details("Evidence", details, open=not claim.as_expected))
@@ -103,6 +105,19 @@ def card(claim: ClaimResult, among: Sequence[ClaimResult], command: Sequence[str
         badges=[*badges(claim), *foreseen],
         blocks=blocks,
     )
+
+
+def _tree(claim: ClaimResult, among: Sequence[ClaimResult], drawn: set[str], depth: int) -> Iterator[Inline]:
+    """What the claim rests on, and what those rest on in turn. Each branch is drawn once."""
+    indent, by_id = "  " * depth, {each.id: each for each in among}
+    is_formal = claim.evidence is not None and (claim.evidence.status, claim.evidence.basis) == ("proved", "kernel")
+    for id in claim.rests_on:
+        use = " (cited by the proof)" if id in claim.uses else " (not needed by the proof)" if is_formal else ""
+        yield (indent, _reference(id, among), use)
+        if id in by_id and id not in drawn:
+            drawn.add(id)
+            yield from _tree(by_id[id], among, drawn, depth + 1)
+    yield from ((indent, Badge("assumed"), " ", Prose(premise)) for premise in claim.given)
 
 
 def _reference(id: str, among: Sequence[ClaimResult]) -> Inline:
@@ -133,7 +148,8 @@ def _support_facts(claim: ClaimResult, among: Sequence[ClaimResult]) -> Iterator
 
 
 def _prove_command(claim: ClaimResult, seed: int) -> Iterator[list[str]]:
-    if claim.typed:
-        options = [*(("--on", text) for text in claim.typed.on), *(("--given", text) for text in claim.typed.given)]
+    if claim.typed and not claim.uses:  # only a suite can cite a lemma
+        fields = msgspec.structs.asdict(claim.typed)
+        options = [(f"--{key}", text) for key, texts in fields.items() if key != "claim" for text in texts]
         options += [("--seed", str(seed))] if seed else []
         yield ["omniverify", "prove", claim.typed.claim, *(word for option in options for word in option)]

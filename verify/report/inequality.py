@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 
 from verify.evidence import Bracket, Certificate, Status, Verdict
 from verify.report.blocks import Badge, Banner, Block, Code, Facts, Inline, Items, Maths, Page, Text
-from verify.report.verdict import certified, footer, verdict_card
+from verify.report.verdict import certified, footer, instance, verdict_card
 from verify.report.wording import count
 from verify.results import SCHEMA
 
@@ -65,6 +65,7 @@ class Replayed(Struct, frozen=True, kw_only=True):
     verdict: Status | None = None
     reading: str | None = None
     witness: dict[str, str] | None = None
+    counterexample: dict[str, Any] | None = None
     rejected: str | None = None
 
 
@@ -78,22 +79,29 @@ class ReplayReport(Struct, frozen=True, kw_only=True):
     replayed: tuple[Replayed, ...]
     uncertified: tuple[str, ...] = ()
     """The refuted claims of a report that have no certificate, so that only a new run can confirm them."""
+    unchecked: tuple[str, ...] = ()
+    """What else the report says that no certificate does, in sentences."""
 
 
 def replay_view(report: ReplayReport) -> Page:
     blocks: list[Block] = []
     accepted = [each for each in report.replayed if each.rejected is None]
     rejected = [each for each in report.replayed if each.rejected is not None]
-    for each in accepted if report.verdict else ():
-        blocks.append(Text((Badge(str(each.verdict)), "  ", Code(str(each.reading)))))
+    for each in accepted:
+        blocks.append(
+            Text((Badge(str(each.verdict)), f"  {each.claim}: " if each.claim else "  ", Code(str(each.reading))))
+        )
         if each.witness:
             blocks.append(Text("Witness: " + ", ".join(f"{name} = {value}" for name, value in each.witness.items())))
+        blocks += instance(each.counterexample)
     if rejected:
         blocks.append(
             Items([": ".join(filter(None, (each.claim, each.file, each.rejected))) for each in rejected], "Rejected")
         )
     if report.uncertified:
         blocks.append(Items(report.uncertified, "Refuted with no certificate, and so not checked here"))
+    if report.unchecked:
+        blocks.append(Items(report.unchecked, "Not checked here"))
     proofs = sum(each.verdict == "proved" for each in accepted)
     passed = f"Accepted {count(proofs, 'proof')} and {count(len(accepted) - proofs, 'witness', 'witnesses')}"
     headline = f"{passed}; rejected {len(rejected)}." if rejected else f"{passed}."

@@ -17,6 +17,7 @@ from verify.report.blocks import (
     Facts,
     Heading,
     Inline,
+    Items,
     Link,
     Page,
     Prose,
@@ -30,6 +31,7 @@ from verify.results import ClaimResult, Finding, SuiteReport
 
 _MEANINGS = {
     "proved": "True on the whole domain. The kernel accepted a certificate, which can be checked again.",
+    "derived": "Its parts have certificates, but code outside the kernel joined them into this statement.",
     "refuted": "False. There is a counterexample.",
     "tested": "No violation in the trials or runs shown. This is evidence, and not a proof.",
     "undecided": "The check reached no answer.",
@@ -42,7 +44,13 @@ _FEW_CLAIMS = 3
 
 def view(report: SuiteReport) -> Page:
     blocks: list[Block] = [Text(Prose(report.summary), "quiet")] if report.summary else []
-    blocks += [_banner(report), _counts(report), *_attention(report, surprises=True), *_findings(report)]
+    blocks += [
+        _banner(report),
+        _counts(report),
+        *_assumed(report),
+        *_attention(report, surprises=True),
+        *_findings(report),
+    ]
     blocks += _attention(report, surprises=False)
     for section, claims in groupby(report.claims, lambda claim: claim.section):
         blocks += [Heading(section or "Claims"), *(_card(claim, report) for claim in claims)]
@@ -85,6 +93,7 @@ def _remarks(claim: ClaimResult) -> str:
         "as expected" if claim.verdict == claim.expected == "refuted" else "",
         claim.finding.kind if claim.finding and claim.as_expected else "",
         "vacuous" if claim.vacuous else "",
+        f"cites {', '.join(claim.uses)}" if claim.uses else "",
         f"{controls - len(_missed(claim))}/{controls} controls caught" if controls else "",
     ]
     return "; ".join(filter(None, remarks))
@@ -146,6 +155,17 @@ def _stands(main: list[ClaimResult], under: list[ClaimResult], report: SuiteRepo
 def _counts(report: SuiteReport) -> Counts:
     numbers = Counter(word for claim in report.claims for word in badges(claim))
     return Counts({word: numbers[word] for word in get_args(Status)} | numbers)
+
+
+def _assumed(report: SuiteReport) -> Iterator[Block]:
+    """Every premise that no check covers, each once, with the claims that take it."""
+    takers: dict[str, list[ClaimResult]] = {}
+    for claim in report.claims:
+        for premise in claim.given:
+            takers.setdefault(premise, []).append(claim)
+    if takers:
+        rows = [(Prose(premise), [(" ", Link(each.id)) for each in claims]) for premise, claims in takers.items()]
+        yield Items([(premise, " Taken by", *links, ".") for premise, links in rows], "Assumed, and not checked")
 
 
 def _attention(report: SuiteReport, *, surprises: bool) -> Iterator[Block]:

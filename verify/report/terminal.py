@@ -16,7 +16,7 @@ from verify.report import blocks as b
 from verify.report import maths, wording
 
 _BADGES = {"proved": "green", "refuted": "red", "tested": "blue", "undecided": "yellow", "inapplicable": "dim"}
-_BADGES |= {"failed": "reverse red", "unexpected": "reverse red", "vacuous": "yellow"}
+_BADGES |= {"failed": "reverse red", "unexpected": "reverse red", "vacuous": "yellow", "derived": "cyan"}
 _TONES = {"plain": "", "statement": "", "quiet": "dim", "good": "green", "warning": "yellow", "bad": "red"}
 _PIPED_WIDTH = 160
 

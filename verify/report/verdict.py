@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
+from typing import Any
 
 from verify.evidence import Certificate, Run, Verdict
 from verify.report import wording
@@ -15,7 +16,27 @@ _FEW = 8
 def verdict_card(title: Inline, verdict: Verdict) -> Card:
     """A verdict with all its evidence, for a view that shows only a few."""
     blocks = [*answer(verdict), *verdict.plots, *evidence(verdict)]
-    return Card(title=title, badges=[verdict.status, *["vacuous"] * verdict.vacuous], blocks=blocks)
+    return Card(title=title, badges=[standing(verdict), *["vacuous"] * verdict.vacuous], blocks=blocks)
+
+
+def standing(verdict: Verdict) -> str:
+    """Its status; but what only code outside the kernel calls proved is shown apart, as "derived"."""
+    return "derived" if (verdict.status, verdict.basis) == ("proved", "derived") else verdict.status
+
+
+def instance(counterexample: Mapping[str, Any] | None) -> Iterator[Block]:
+    """A counterexample's law as a table, a row an atom; then its vectors and functions."""
+
+    def shown(value: str | list[str]) -> str:
+        return value if isinstance(value, str) else f"({', '.join(value)})"
+
+    found = counterexample or {}
+    if atoms := found.get("atoms"):
+        yield Table(list(atoms[0]), [[shown(value) for value in atom.values()] for atom in atoms])
+    rows: list[tuple[Inline, Inline]] = [(name, shown(entries)) for name, entries in found.get("vectors", {}).items()]
+    rows += [(f"{name}(z)", Code(formula)) for name, formula in found.get("functions", {}).items()]
+    if rows:
+        yield Facts(rows)
 
 
 def footer(versions: Mapping[str, str], seed: int | None = None) -> str:
@@ -31,6 +52,7 @@ def answer(verdict: Verdict, more: Iterable[tuple[Inline, Inline]] = ()) -> Iter
         facts.insert(0, ("Witness", ", ".join(f"{name} = {value}" for name, value in verdict.witness.items())))
     if facts:
         yield Facts(facts)
+    yield from instance(verdict.counterexample)
     if verdict.open_goals:
         yield Items(verdict.open_goals, "Still open")
     if missed := [control.name for control in verdict.controls if not control.caught]:
@@ -63,7 +85,9 @@ def certified(references: Sequence[Certificate]) -> Iterator[Block]:
     def row(reference: Certificate) -> Inline:
         statement = reference["statement"]
         domain = [
-            f"{word} {', '.join(statement[key])}" for word, key in (("for", "on"), ("given", "given")) if statement[key]
+            f"{'for' if key == 'on' else key} {', '.join(texts)}"
+            for key, texts in statement.items()
+            if key != "claim" and texts
         ]
         link = File(reference["file"], reference["kind"].capitalize())
         return (link, " of ", Code(" ".join([statement["claim"], *domain])))

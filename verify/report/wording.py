@@ -34,6 +34,8 @@ def badge(word: str) -> str:
 
 def depth(item: object) -> int:
     """How deep a list's item stands, at two spaces a level."""
+    if isinstance(item, tuple) and item:
+        return depth(item[0])
     return (len(item) - len(item.lstrip(" "))) // 2 if isinstance(item, str) else 0
 
 

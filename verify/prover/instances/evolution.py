@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
@@ -55,7 +56,7 @@ class Evolution:
         best, scores = np.zeros((len(self.lo), 0)), np.zeros(0)
         for generation in range(generations):
             with np.errstate(all="ignore"):
-                children = self._mutated(best) if generation else self._drawn(3 * _CHILDREN)
+                children = self._mutated(best) if generation else self._drawn(2 * _CHILDREN)
                 children = self._repaired(children)
                 best, scores = np.hstack([best, children]), np.concatenate([scores, self.scores(children)])
             # Equal scores are mostly copies, or ties such as a constant, and would crowd out the rest.
@@ -123,8 +124,7 @@ class Evolution:
         if not count or len(self.free) < count:
             return numbers
         gaps = self._gaps(numbers)
-        # Which numbers move each equation is the same in nearly all instances.
-        rows = np.array([self.rng.choice(movers, len(columns)) for movers in self._movers()])
+        rows = np.array([self.rng.choice(movers, len(columns)) for movers in self._movers])
         for _ in range(4):
             slopes = []
             for chosen in rows:
@@ -146,6 +146,7 @@ class Evolution:
         floats = Floats(self.layout.batch(numbers))
         return np.array([np.broadcast_to(floats.value(gap)[:, 0], numbers.shape[1]) for gap in self.equations])
 
+    @cached_property
     def _movers(self) -> list[list[int]]:
         """For each equation, the numbers on which it depends."""
         base = self._drawn(3)

@@ -20,6 +20,8 @@ from verify.kernel.terms import INFINITY, Expr, conjuncts, gap_of, replace
 _LONGEST_SUM = 64
 _REALS = np.array([0, 1e-3, 0.03, 0.25, 0.5, 1, 1.5, 2, 3, 5, 10, 30])
 """Where a `for all` over the reals is tried, on either side of 0 and of its ends."""
+_TIE = 2e-9
+"""How far below 0 the margin of a strict comparison is at a tie."""
 Bound = tuple[Array, ...]
 
 
@@ -105,11 +107,11 @@ class Floats:
         if op in ("<", "<=", "=="):
             left, right = (self.value(side, bound) for side in args)
             share = (right - left) / (np.abs(left) + np.abs(right) + (1 if gap_of(condition) in args else 1e-6))
-            return np.asarray(-np.abs(share) if op == "==" else share - 1e-11 * (op == "<"))
+            return np.asarray(-np.abs(share) if op == "==" else share - _TIE * (op == "<"))
         if op in ("and", "or"):
             return np.asarray((np.minimum if op == "and" else np.fmax)(*[self.margin(arg, bound) for arg in args]))
         if op == "not":
-            return -self.margin(args[0], bound) - 1e-11
+            return -self.margin(args[0], bound) - _TIE
         if op == "integer":
             value = self.value(args[0], bound)
             return np.where(value == np.round(value), 1.0, -np.abs(value - np.round(value)))

@@ -25,12 +25,13 @@ from verify.prover.instances.scalars import ScalarHunt, is_about_numbers
 from verify.prover.search.engine import Search
 
 _EFFORTS = {
-    1: ((1, 2, 3), (1, 2, 3), 4),
+    1: ((1, 2, 3), (1, 2, 3), 3),
     2: ((1, 2, 3, 4), (1, 2, 3, 5, 8), 25),
     3: ((2, 3, 4, 6), (2, 4, 8, 16, 48), 120),
 }
 """For each zeal: the numbers of atoms, the lengths of vectors, and the generations of search."""
-_BROKEN = -2e-12
+_BROKEN = -1e-9
+"""A margin below this is not rounding."""
 _STEPS_PER_GOAL = 4000
 
 
@@ -75,26 +76,16 @@ class Hunt:
         for column in dict.fromkeys([0, suspects.shape[1] // 2, suspects.shape[1] - 1]):
             for exact in islice(roundings(search, suspects[:, column], worst), 5):
                 with suppress(Unknown, NotDefined):
-                    found.append((length(exact), self._evidence(search.layout, exact, worst < 0)))
+                    found.append((length(exact), evidence_of(search.layout, exact, worst < 0)))
                     break
             if found and worst > 0:
                 break
         yield from (evidence for _, evidence in sorted(found, key=lambda pair: pair[0]))
 
-    def _evidence(self, layout: Layout, exact: list[Fraction], must_break: bool) -> Evidence:
-        point, model = layout.exact(exact)
-        valuation, search = Valuation(self.setting, point, model), Search()
-        goals = valuation.require_instance()
-        if must_break and not valuation.breaks_claim():
-            raise Unknown("the violation came from rounding")
-        if not all(search.prove(goal, _STEPS_PER_GOAL) for goal in goals):
-            raise Unknown("a hypothesis is not shown to hold")
-        return Evidence(self.setting.statement, False, point, model, search.lemmas(goals))
-
     def _require_defined(self, search: Evolution, numbers: Array) -> None:
         for exact in islice(roundings(search, numbers, INFEASIBLE), 4):
             try:
-                evidence = self._evidence(search.layout, exact, must_break=False)
+                evidence = evidence_of(search.layout, exact, must_break=False)
             except (Unknown, NotDefined):
                 continue
             try:
@@ -102,3 +93,15 @@ class Hunt:
             except NotDefined as reason:
                 where = instance_text(self.setting, evidence.point or {}, evidence.model)
                 raise InputError(f"the claim is undefined at {where}: {reason}") from None
+
+
+def evidence_of(layout: Layout, exact: list[Fraction], must_break: bool) -> Evidence:
+    """Raises Unknown or NotDefined unless the kernel would accept the instance."""
+    point, model = layout.exact(exact)
+    valuation, search = Valuation(layout.setting, point, model), Search()
+    goals = valuation.require_instance()
+    if must_break and not valuation.breaks_claim():
+        raise Unknown("the violation came from rounding")
+    if not all(search.prove(goal, _STEPS_PER_GOAL) for goal in goals):
+        raise Unknown("a hypothesis is not shown to hold")
+    return Evidence(layout.setting.statement, False, point, model, search.lemmas(goals))

@@ -21,13 +21,15 @@ _ERRORS = (0.6, 0.2, 0.05, 1e-2, 1e-3, 1e-4, 1e-6, 1e-9, 1e-12)
 _PLAIN = [Fraction(x) for x in ("0", "1", "-1", "2", "-2", "1/2", "1/3", "2/3", "3/4", "1/4", "9/10", "99/100")]
 
 
-def roundings(search: Evolution, numbers: Array, worst: float) -> Iterator[list[Fraction]]:
+def roundings(
+    search: Evolution, numbers: Array, worst: float, errors: Sequence[float] = _ERRORS
+) -> Iterator[list[Fraction]]:
     """Exact versions of an instance, the plainest first. In floats, each still scores below `worst`."""
     slots, numbers = search.layout.slots, numbers.copy()
     for rows in search.layout.weights:
         numbers[rows] /= numbers[rows].sum()
     seen = []
-    for error in _ERRORS:
+    for error in errors:
         rounded = [_simple(x, error, slot) for x, slot in zip(numbers, slots, strict=True)]
         for exact in _solutions(search, rounded) if rounded not in seen else ():
             if _score(search, exact) < worst:

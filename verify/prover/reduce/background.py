@@ -132,6 +132,12 @@ def instances(scope: Scope, terms: Sequence[Expr], alone: bool = False) -> list[
         for pattern, term in product(patterns, terms):
             for variable, value in (match(pattern, term, variables) or {}).items():
                 values[variable][value] = None
+        if (
+            general.claim in scope.setting.of_classes
+        ):  # any point at which the function is used will do for any variable
+            name = patterns[0].value.rstrip("'")
+            points = [term.args[0] for term in terms if term.op == "apply" and term.value.rstrip("'") == name]
+            values = dict.fromkeys(variables, dict.fromkeys(points))
         for chosen in islice(product(*values.values()), _MOST_INSTANCES):
             if len(set(chosen)) == len(chosen) or general.claim not in scope.setting.of_classes:
                 with suppress(Stuck), scope.proof.limited():

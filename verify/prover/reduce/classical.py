@@ -15,7 +15,7 @@ from verify.prover.reduce.duality import relevant
 from verify.prover.reduce.forms import at, isolated, polynomial, slope, switches
 from verify.prover.reduce.routine import arithmetic
 from verify.prover.reduce.scope import Scope, Stuck
-from verify.prover.reduce.space import Space
+from verify.prover.reduce.space import Space, fixed_values
 
 Proposal = tuple[Expr, Callable[[], Fact]]
 """A fact that the samples support, and its proof, which is attempted only if the fact is needed."""
@@ -84,7 +84,8 @@ def _interpolations(
     variables = list(filter(averaging.varies, leaf.unknowns(term)))
     if len(variables) != 1 or term is variables[0] or averaging.of(x := variables[0]) not in averages:
         return
-    mean, ends = averaging.of(x) / averaging.count, contact.ends(averaging, x, pool)
+    fixed = fixed_values(fact.claim for fact in pool)
+    mean, ends = at(averaging.of(x), fixed) / averaging.count, contact.ends(averaging, x, pool)
     kinks = [value for switch in switches(term) if averaging.varies(switch) for value in isolated(switch, x)]
     square = next((m for m in averages if m is not average and _degree(averaging, m, x) == 2), None)
     nodes: list[tuple[Expr, ...]] = [
@@ -107,7 +108,7 @@ def _interpolations(
         for side in (1, -1):
             terms = [(side * ONE, average), *((-side * c, m) for c, m in multiples)]
             if space.is_nonnegative(add(-side * constant, *[c * averaging.term(m) for c, m in terms])):
-                bound = space.simplified(add(constant * averaging.count, *[c * m for c, m in multiples]))
+                bound = space.simplified(add(constant * averaging.count, *[c * fixed.get(m, m) for c, m in multiples]))
                 claim = call("<=", *(bound, average)[::side])
                 yield claim, partial(_by_average, averaging, claim, terms, -side * constant)
 

@@ -19,14 +19,27 @@ from verify.kernel import logic
 from verify.kernel.binders import is_random, opaque_parts
 from verify.kernel.logic import Fact
 from verify.kernel.logic.linear import is_function_of
-from verify.kernel.terms import COMPARISONS, ONE, ZERO, Expr, add, call, gap_of, num, parts, terms_of, var
+from verify.kernel.terms import (
+    COMPARISONS,
+    ONE,
+    ZERO,
+    Expr,
+    add,
+    call,
+    factors_of,
+    gap_of,
+    mul,
+    node,
+    parts,
+    terms_of,
+)
 from verify.prover.reduce import background, contact, leaf, multipliers
 from verify.prover.reduce.averaging import Averaging, kinds_in
 from verify.prover.reduce.forms import at, isolated, slope, subterms
 from verify.prover.reduce.multipliers import Direction
 from verify.prover.reduce.routine import arithmetic
 from verify.prover.reduce.scope import Scope, Stuck, first
-from verify.prover.reduce.space import Space
+from verify.prover.reduce.space import Space, fixed_values
 
 _MOST_AVERAGES = 12
 
@@ -84,9 +97,17 @@ class _Problem:
         if len(self.averages) > _MOST_AVERAGES:
             raise Stuck("there are too many averages")
         terms = list(map(averaging.term, self.averages))
-        related = [claim, *self.averages, *(fact.claim for fact in self.hypotheses), averaging.count]
+        # A function's tangent at the mean of its argument is what Jensen's inequality uses.
+        calls = [part for part in opaque_parts(*terms) if part.op == "apply"]
+        centres = [averaging.of(part.args[0]) for part in calls]
+        at_means = [
+            node("apply", (m / averaging.count,), g.value)
+            for g, m in zip(calls, centres, strict=True)
+            if m in self.averages
+        ]
+        related = [claim, *at_means, *self.averages, *(fact.claim for fact in self.hypotheses), averaging.count]
         self.pool = background.with_instances(averaging.inner, *terms, *related)
-        self.fixed = _fixed_values([fact.claim for fact in self.pool])
+        self.fixed = fixed_values([fact.claim for fact in self.pool])
         self.gap = at(gap_of(claim), {m: value for m, value in self.fixed.items() if m in self.averages})
         self.tangent = {m: slope(self.gap, m) for m in self.averages}
         self.target = self._lifted(self.gap, self.tangent)
@@ -147,7 +168,12 @@ class _Problem:
         for m in self.averages:
             is_frozen = m in inside or leaf.unknowns(self.tangent[m]).intersection(self.averages)
             if is_frozen and m not in self.fixed:
-                yield _Move(Direction(self._lifted(ZERO, {m: ONE}), True, factors), {m: ONE})
+                own = factors_of(Space([self.tangent[m]]).simplified(self.tangent[m]))
+                reduced = [
+                    mul(*own) / (each.args[0] if each.op == "ipow" else each) for each in own if each.op != "num"
+                ]
+                more = [mul(*own), *reduced] if len(own) > 2 else []
+                yield _Move(Direction(self._lifted(ZERO, {m: ONE}), True, [*factors, *more]), {m: ONE})
 
     def _move_of_term(self, fact: Fact) -> _Move:
         return _Move(Direction(gap_of(fact.claim), fact.claim.op == "==", self._factors()), termwise=fact)
@@ -271,12 +297,3 @@ def relevant(averaging: Averaging, claim: Expr) -> tuple[list[Fact], list[Expr]]
     if not averages:
         raise Stuck("there is no average")
     return list({fact.claim: fact for fact in hypotheses}.values()), averages
-
-
-def _fixed_values(claims: Sequence[Expr]) -> dict[Expr, Expr]:
-    """The unknowns that the bounds leave only one value."""
-    space = Space([], filter(leaf.is_bound, claims))
-    points = {
-        var(name): num(span.lo) for name, span in space.spans.items() if span.lo is not None and span.lo == span.hi
-    }
-    return {space.original(name): value for name, value in points.items()}

@@ -8,7 +8,7 @@ from functools import partial
 from verify.kernel import logic
 from verify.kernel.binders import is_opaque, opaque_parts
 from verify.kernel.logic import Fact
-from verify.kernel.terms import COMPARISONS, ZERO, Expr, add, call, gap_of, walk
+from verify.kernel.terms import COMPARISONS, ZERO, Expr, add, call, gap_of, order, walk
 from verify.prover.reduce.scope import Scope, Stuck, first
 from verify.prover.reduce.space import Space, covering
 
@@ -47,16 +47,20 @@ def connected(terms: Sequence[Expr], facts: Sequence[Fact]) -> list[Fact]:
     return found
 
 
-def pointwise(scope: Scope, claim: Expr, pool: Sequence[Fact], multiples: Multiples = ()) -> Fact:
-    """The claim, less the multiples, from as few facts of the pool as the samples call for."""
+def pointwise(
+    scope: Scope, claim: Expr, pool: Sequence[Fact], multiples: Multiples = (), named: Sequence[Expr] = ()
+) -> Fact:
+    """The claim, less the multiples, from as few facts of the pool as the samples call for. It tries `named` first."""
     multiples = [(multiplier, fact) for multiplier, fact in multiples if multiplier is not ZERO]
     if claim.op == "<" and (strict := next((pair for pair in multiples if pair[1].claim.op == "<"), None)):
         reordered = [strict, *(pair for pair in multiples if pair is not strict)]
-        return first(partial(_pointwise, scope, claim, pool, reordered, by_first) for by_first in (True, False))
-    return _pointwise(scope, claim, pool, multiples, False)
+        return first(partial(_pointwise, scope, claim, pool, reordered, named, by_first) for by_first in (True, False))
+    return _pointwise(scope, claim, pool, multiples, named, False)
 
 
-def _pointwise(scope: Scope, claim: Expr, pool: Sequence[Fact], multiples: Multiples, strict_by_first: bool) -> Fact:
+def _pointwise(
+    scope: Scope, claim: Expr, pool: Sequence[Fact], multiples: Multiples, hint: Sequence[Expr], strict_by_first: bool
+) -> Fact:
     rest = _gap(claim) - add(*[multiplier * gap_of(fact.claim) for multiplier, fact in multiples])
     signs = [multiplier for multiplier, fact in multiples if fact.claim.op != "==" and multiplier.op != "num"]
     gaps = [rest, *([-rest] if claim.op == "==" else []), *signs]
@@ -69,7 +73,9 @@ def _pointwise(scope: Scope, claim: Expr, pool: Sequence[Fact], multiples: Multi
         rule = logic.Pointwise(claim, tuple(conditions), pairs, tuple(named), strict_by_first)
         return scope.apply(rule, *[near[each] for each in conditions], *[fact for _, fact in multiples])
 
-    return first(partial(attempt, *choice) for choice in _choices(gaps, list(near), may_name=claim.op != "defined"))
+    return first(
+        partial(attempt, *choice) for choice in _choices(gaps, list(near), list(hint), may_name=claim.op != "defined")
+    )
 
 
 def _gap(claim: Expr) -> Expr:
@@ -81,7 +87,9 @@ def _gap(claim: Expr) -> Expr:
     return call("if", claim, 1, -1)
 
 
-def _choices(gaps: list[Expr], conditions: list[Expr], may_name: bool) -> Iterator[tuple[list[Expr], list[Expr]]]:
+def _choices(
+    gaps: list[Expr], conditions: list[Expr], hint: list[Expr], may_name: bool
+) -> Iterator[tuple[list[Expr], list[Expr]]]:
     """Pairs (conditions, named subterms) that look sufficient, the simplest first."""
     bounds, guards = (
         [each for each in conditions if is_bound(each)],
@@ -99,8 +107,13 @@ def _choices(gaps: list[Expr], conditions: list[Expr], may_name: bool) -> Iterat
     if gaps[0].size < 2000 and all(gap.op == "num" or Space([gap], (), hidden).is_zero(gap) for gap in gaps):
         yield [], hidden
     chosen = needed(gaps, bounds, guards)
-    if hidden and looks_true(Space(gaps, within(chosen), hidden)):
-        yield within(chosen), hidden
+    # The more general goal is often the easier: it has fewer faces, or fewer functions.
+    lean = _without_idle_bounds(gaps, within(chosen))
+    for named in (hint, hidden, _repeated([*gaps, *chosen])) if may_name else ():
+        if named and looks_true(Space(gaps, lean, named)):
+            yield lean, named
+    if lean != within(chosen):
+        yield lean, []
     yield within(chosen), []
     # Samples can miss a thin region, such as the single point at which a divisor vanishes.
     others = [guard for guard in guards if guard not in chosen and unknowns(guard) <= unknowns(*gaps, *chosen)]
@@ -134,6 +147,29 @@ def _without_idle(gaps: list[Expr], bounds: list[Expr], chosen: list[Expr]) -> l
         if all(space.is_nonnegative(gap, rounds=6) for gap in gaps):
             chosen = fewer
     return chosen
+
+
+def _without_idle_bounds(gaps: list[Expr], conditions: list[Expr]) -> list[Expr]:
+    """Without the bounds of each unknown that may as well be any real number."""
+    for unknown in sorted(unknowns(*filter(is_bound, conditions)), key=order):
+        fewer = [each for each in conditions if not (is_bound(each) and unknown in each.args)]
+        at_zero = Space(gaps, [*fewer, call("==", unknown, 0)])
+        if all(space.is_nonnegative(gap) for space in (Space(gaps, fewer), at_zero) for gap in gaps):
+            conditions = fewer
+    return conditions
+
+
+def _repeated(terms: Sequence[Expr]) -> list[Expr]:
+    """Sums and products that hold the only occurrences of some unknown, so that naming them saves a variable."""
+    inner = walk(*terms, into=lambda e: () if is_opaque(e) else e.args)
+    found: list[Expr] = []
+    for part in sorted(
+        (each for each in inner if each.op in ("add", "mul") and each not in terms), key=order, reverse=True
+    ):
+        outside = walk(*terms, into=lambda e, named=(*found, part): () if is_opaque(e) or e in named else e.args)  # type: ignore[misc]
+        if part in outside and sum(part in each.args for each in outside) > 1 and unknowns(part) - set(outside):
+            found.append(part)
+    return found
 
 
 def nonpolynomial(gaps: Sequence[Expr]) -> list[Expr]:

@@ -32,7 +32,7 @@ from verify.prover.reduce.scope import Scope, Stuck, Tactic, first
 _MOST_PASSES = 6
 
 
-def by_expansion(scope: Scope, claim: Expr) -> Fact:
+def by_expansion(scope: Scope, claim: Expr, then: Tactic = Scope.show) -> Fact:
     """Prove the claim with its averages multiplied out, from the hypotheses multiplied out alike."""
     expanded, equations = rewritten(scope, gap_of(claim))
     if not equations:
@@ -43,7 +43,7 @@ def by_expansion(scope: Scope, claim: Expr) -> Fact:
             gap, used = rewritten(scope, gap_of(fact.claim))
             multiples = [(ONE, fact), *((ONE, each) for each in used)]
             more += [leaf.pointwise(scope, call(fact.claim.op, 0, gap), [], multiples)] if used else []
-    simpler = scope.knowing(*more).show(call(claim.op, 0, expanded))
+    simpler = then(scope.knowing(*more), call(claim.op, 0, expanded))
     return leaf.pointwise(scope, claim, [], [(ONE, simpler), *((-ONE, each) for each in equations)])
 
 

@@ -12,7 +12,7 @@ from scipy.optimize import linprog
 
 from verify.approximate import Array
 from verify.kernel.algebra.polynomials import simplest_between
-from verify.kernel.budget import spend
+from verify.kernel.budget import remembered, spend
 from verify.kernel.terms import ONE, Expr, add, mul
 from verify.prover.reduce.space import TOLERANCE, Points, Space
 
@@ -30,6 +30,11 @@ class Direction(NamedTuple):
 
 def find(space: Space, target: Expr, directions: Sequence[Direction], degree: int) -> list[Expr] | None:
     """A multiplier for each direction, of at most this degree in its factors."""
+    return _find(space, target, tuple(each._replace(factors=tuple(each.factors)) for each in directions), degree)
+
+
+@remembered
+def _find(space: Space, target: Expr, directions: Sequence[Direction], degree: int) -> list[Expr] | None:
     columns = [(j, basis) for j, each in enumerate(directions) for basis in _basis(space, each, degree)]
     if not columns or len(columns) > _MOST_COLUMNS or space.points.shape[1] < 20:
         return None

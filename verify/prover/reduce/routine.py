@@ -5,14 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import combinations
+from itertools import combinations, product
 
 from verify.kernel import logic
+from verify.kernel.binders import is_opaque, opaque_parts
 from verify.kernel.logic import Fact
 from verify.kernel.logic.integers import integer
 from verify.kernel.meaning import is_whole
-from verify.kernel.terms import COMPARISONS, Expr, add, call, gap_of, num
+from verify.kernel.terms import COMPARISONS, ONE, Expr, add, call, gap_of, num
 from verify.prover.reduce import background, leaf, multipliers
+from verify.prover.reduce.forms import at
 from verify.prover.reduce.multipliers import Direction
 from verify.prover.reduce.scope import Scope, Stuck, Tactic, first
 from verify.prover.reduce.space import Space
@@ -42,11 +44,15 @@ def connectives(scope: Scope, claim: Expr, recurse: Tactic, compare: Tactic) -> 
 
 def arithmetic(scope: Scope, claim: Expr, degree: int = 0, more: Sequence[Fact] = ()) -> Fact:
     """A comparison, with each opaque term as a variable. `degree` is the highest that a multiplier may have."""
-    pool = background.pool(scope, claim, more=more)
+    return _among(scope, claim, background.pool(scope, claim, more=more), degree)
+
+
+def _among(scope: Scope, claim: Expr, pool: Sequence[Fact], degree: int) -> Fact:
     bounds = [fact for fact in pool if leaf.is_bound(fact.claim)]
     attempts = [partial(leaf.pointwise, scope, claim, bounds)]
     if len(pool) > len(bounds):
-        attempts += [partial(_by_multipliers, scope, claim, pool, 0), partial(leaf.pointwise, scope, claim, pool)]
+        attempts += [partial(_by_multipliers, scope, claim, pool, 0), partial(_by_substitution, scope, claim, pool)]
+        attempts += [partial(leaf.pointwise, scope, claim, pool)]
         attempts += [partial(_by_multipliers, scope, claim, pool, each) for each in range(1, degree + 1)]
     return first(attempts)
 
@@ -70,6 +76,21 @@ def _by_multipliers(scope: Scope, claim: Expr, pool: Sequence[Fact], degree: int
     if (found := multipliers.find(space, gap, directions, degree)) is None:
         raise Stuck("no multipliers were found")
     return leaf.pointwise(scope, claim, pool, list(zip(found, usable, strict=True)))
+
+
+def _by_substitution(scope: Scope, claim: Expr, pool: Sequence[Fact]) -> Fact:
+    """Where a fact bounds an opaque term, prove the claim at that bound, and that moving away from it does no harm."""
+    gap, facts = gap_of(claim), {fact.claim: fact for fact in pool}
+    bounds, guards = list(filter(leaf.is_bound, facts)), [each for each in facts if not leaf.is_bound(each)]
+    chosen = [each for each in leaf.needed([gap], bounds, guards) if each.op in COMPARISONS]
+    for guard, side in product(chosen, (0, 1)):
+        term, value = guard.args[side], guard.args[1 - side]
+        if term in opaque_parts(gap) and term not in leaf.unknowns(value) and value.args and not is_opaque(value):
+            rest = [fact for fact in pool if fact.claim is not guard]
+            there = _among(scope, call(claim.op, 0, at(gap, {term: value})), rest, 0)
+            others = [part for part in leaf.nonpolynomial([gap]) if term not in leaf.unknowns(part)]
+            return leaf.pointwise(scope, claim, pool, [(ONE, there)], named=[value, *others])
+    raise Stuck("no fact bounds an opaque term")
 
 
 def _known(scope: Scope, claim: Expr, about: Expr) -> Fact:

@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 
 from verify.approximate import Array, evaluate_floats
 from verify.kernel.binders import abstraction
-from verify.kernel.budget import spend
+from verify.kernel.budget import remembered, spend
 from verify.kernel.definitions import expand
 from verify.kernel.goals import Box, Unknown
 from verify.kernel.logic.pointwise import split_bounds
 from verify.kernel.ranges import Span
-from verify.kernel.terms import COMPARISONS, Expr, conjuncts, factors_of, gap_of, parts, replace, terms_of
+from verify.kernel.terms import COMPARISONS, Expr, conjuncts, factors_of, gap_of, num, parts, replace, terms_of, var
 from verify.prover.explain.tidy import tidy
 from verify.prover.search.sampling import size
 
@@ -42,6 +42,13 @@ class Space:
         ends = [(_float(span.lo, -np.inf), _float(span.hi, np.inf)) for span in self.spans.values()]
         self._lo, self._hi = np.array(ends).reshape(-1, 2).T[:, :, None]
         self._rng = np.random.default_rng(0)
+        self._key = (tuple(terms), tuple(conditions), tuple(self.names))
+
+    def __hash__(self) -> int:
+        return hash(self._key)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Space) and self._key == other._key
 
     def plain(self, term: Expr) -> Expr:
         return replace(term, self.names)
@@ -109,6 +116,10 @@ class Space:
 
     @cached_property
     def points(self) -> Points:
+        return self._sample()
+
+    @remembered
+    def _sample(self) -> Points:
         return self.draw(500)
 
     def lowest(self, score: Callable[[Points], Array], start: Points, rounds: int = 6) -> tuple[Points, Array]:
@@ -126,6 +137,7 @@ class Space:
         order = np.argsort(scores)[:60]
         return best[:, order], scores[order]
 
+    @remembered
     def violations(self, gap: Expr, rounds: int = 3) -> Points:
         """Points at which the gap is negative or undefined."""
         margins = self.margin(gap, self.points)
@@ -234,3 +246,10 @@ def covering(space: Space, points: Points, conditions: Sequence[Expr]) -> list[E
         chosen.append(best)
         left &= ~broken[best]
     return chosen
+
+
+def fixed_values(conditions: Iterable[Expr]) -> dict[Expr, Expr]:
+    """The unknowns that the conditions leave only one value."""
+    space = Space([], conditions)
+    single = {name: span.lo for name, span in space.spans.items() if span.lo is not None and span.lo == span.hi}
+    return {space.original(var(name)): num(value) for name, value in single.items()}

@@ -28,7 +28,7 @@ def both_ways(scope: Scope, claim: Expr) -> Fact:
 def equation_by_expansion(scope: Scope, claim: Expr) -> Fact:
     if claim.op != "==":
         raise Stuck("the claim is no equation")
-    return by_expansion(scope, claim)
+    return by_expansion(scope, claim, Scope.routine)
 
 
 def along_the_range(scope: Scope, claim: Expr, if_order_matters: bool) -> Fact:

@@ -1,0 +1,84 @@
+"""A statement as a Hypothesis property: small laws, vectors and functions, judged in mpmath."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import islice
+
+import numpy as np
+
+from verify.kernel.arithmetic.evaluate import NoValue
+from verify.kernel.goals import Unknown
+from verify.kernel.laws import TWO_POINT
+from verify.kernel.models import Valuation
+from verify.kernel.points import NotDefined
+from verify.kernel.setting import Setting
+from verify.kernel.theorem import Evidence
+from verify.prover.explain.instance import instance_text
+from verify.prover.instances.evolution import INFEASIBLE, Evolution
+from verify.prover.instances.hunt import evidence_of
+from verify.prover.instances.interpreter import Interpreter
+from verify.prover.instances.layout import Layout
+from verify.prover.instances.rounding import roundings
+
+_PER_DRAW = 8
+_SIZES = 4
+
+
+@dataclass
+class Trials:
+    """Draws instances near which the claim is tight. Only the interpreter decides whether it holds at each."""
+
+    setting: Setting
+    count: int = 0
+    counterexample: Evidence | None = None
+
+    def briefly(self, seed: int) -> None:
+        self._fails((2, 2, abs(seed)))
+
+    def as_property(self, trials: int, seed: int) -> None:
+        from hypothesis import strategies as st  # slow to import
+
+        from verify.prover.refute.property import below, hunt_with_hypothesis
+
+        size = below(_SIZES).map(lambda k: k + 1)
+        hunt_with_hypothesis(st.tuples(size, size, below(2**32)), self._fails, max(1, trials // (2 * _PER_DRAW)), seed)
+
+    def _fails(self, draw: tuple[int, int, int]) -> bool:
+        atoms, length, seed = draw
+        if self.counterexample or any(law.name not in TWO_POINT for law in self.setting.laws.values()):
+            return self.counterexample is not None
+        with suppress(Unknown):
+            search = Evolution(
+                Layout(self.setting, atoms, length), self.setting.conclusion, np.random.default_rng(seed)
+            )
+            *_, (best, scores) = search.run(2)
+            for numbers in best[:, scores < INFEASIBLE].T[::3][:_PER_DRAW]:
+                for exact in islice(roundings(search, numbers, INFEASIBLE, errors=(1e-2, 1e-6)), 1):
+                    self._judge(search.layout, exact)
+        return self.counterexample is not None
+
+    def _judge(self, layout: Layout, exact: list[Fraction]) -> None:
+        statement = self.setting.statement
+        interpreter = Interpreter(statement, *layout.exact(exact))
+        try:
+            if self.counterexample or not all(map(interpreter.is_true, statement.given)):
+                return
+            holds = interpreter.is_true(statement.claim)
+        except (NoValue, ArithmeticError):
+            return
+        self.count += holds
+        if holds:
+            return
+        try:
+            evidence = evidence_of(layout, exact, must_break=False)
+        except (Unknown, NotDefined):
+            return  # it is outside a declared range, or a `for all` fails between the values that were tried
+        with suppress(NotDefined):
+            if not Valuation(self.setting, evidence.point or {}, evidence.model).breaks_claim():
+                raise RuntimeError(
+                    f"mpmath and the kernel disagree at {instance_text(self.setting, *layout.exact(exact))}"
+                )
+            self.counterexample = evidence
