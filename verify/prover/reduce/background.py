@@ -95,7 +95,7 @@ def _range_of_average(scope: Scope, average: Expr) -> Iterator[Fact]:
         nearest = Fraction(extreme).limit_denominator(4)
         levels = [nearest] if averaging.index is None and abs(nearest) <= 8 and -1e-9 < extreme - nearest < 0.02 else []
         for level in dict.fromkeys([*levels, *([Fraction(0)] if extreme > -1e-9 else [])]):
-            for sign in ("<", "<=") if extreme > level else ("<=",):
+            for sign in ("<", "<="):
                 bound = call(sign, *(num(side * level), term)[::side])
                 if bound.op in COMPARISONS and averaging.inner.maybe(bound):
                     bounds.append(bound)

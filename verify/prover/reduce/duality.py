@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from verify.kernel import logic
-from verify.kernel.binders import is_random, opaque_parts
+from verify.kernel.binders import is_opaque, is_random, opaque_parts
 from verify.kernel.logic import Fact
 from verify.kernel.logic.linear import is_function_of
 from verify.kernel.terms import (
@@ -262,6 +262,8 @@ class _Problem:
 
 def _at_zero(average: Expr, scope: Scope, claim: Expr) -> Fact:
     """Where the average of a square or of a size is 0, so is what it squares."""
+    if fact := scope.maybe(claim):
+        return fact
     averaging = Averaging(scope, average)
     vanishes = averaging.apply(logic.Vanishing(average), Scope.routine)
     root = averaging.term(average)
@@ -270,7 +272,12 @@ def _at_zero(average: Expr, scope: Scope, claim: Expr) -> Fact:
 
     def is_zero(inner: Scope, _: Expr) -> Fact:
         own = vanishes if averaging.index is None else background.instance(inner, vanishes, averaging.index)
-        return leaf.pointwise(inner, call("==", root, 0), [*background.pool(inner, root), own])
+        return leaf.pointwise(
+            inner,
+            call("==", root, 0),
+            [*background.pool(inner, root), own],
+            named=[root] if root.args and not is_opaque(root) else [],
+        )
 
     return scope.knowing(averaging.throughout(call("==", root, 0), is_zero)).show(claim)
 

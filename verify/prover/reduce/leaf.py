@@ -8,7 +8,7 @@ from functools import partial
 from verify.kernel import logic
 from verify.kernel.binders import is_opaque, opaque_parts
 from verify.kernel.logic import Fact
-from verify.kernel.terms import COMPARISONS, ZERO, Expr, add, call, gap_of, order, walk
+from verify.kernel.terms import COMPARISONS, TRUE, ZERO, Expr, add, call, gap_of, order, walk
 from verify.prover.reduce.scope import Scope, Stuck, first
 from verify.prover.reduce.space import Space, covering
 
@@ -51,7 +51,9 @@ def pointwise(
     scope: Scope, claim: Expr, pool: Sequence[Fact], multiples: Multiples = (), named: Sequence[Expr] = ()
 ) -> Fact:
     """The claim, less the multiples, from as few facts of the pool as the samples call for. It tries `named` first."""
-    multiples = [(multiplier, fact) for multiplier, fact in multiples if multiplier is not ZERO]
+    multiples = [
+        (multiplier, fact) for multiplier, fact in multiples if multiplier is not ZERO and fact.claim is not TRUE
+    ]
     if claim.op == "<" and (strict := next((pair for pair in multiples if pair[1].claim.op == "<"), None)):
         reordered = [strict, *(pair for pair in multiples if pair is not strict)]
         return first(partial(_pointwise, scope, claim, pool, reordered, named, by_first) for by_first in (True, False))
@@ -164,7 +166,9 @@ def _repeated(terms: Sequence[Expr]) -> list[Expr]:
     inner = walk(*terms, into=lambda e: () if is_opaque(e) else e.args)
     found: list[Expr] = []
     for part in sorted(
-        (each for each in inner if each.op in ("add", "mul") and each not in terms), key=order, reverse=True
+        (each for each in inner if each.op in ("add", "mul") and len(unknowns(each)) > 1 and each not in terms),
+        key=order,
+        reverse=True,
     ):
         outside = walk(*terms, into=lambda e, named=(*found, part): () if is_opaque(e) or e in named else e.args)  # type: ignore[misc]
         if part in outside and sum(part in each.args for each in outside) > 1 and unknowns(part) - set(outside):

@@ -18,6 +18,7 @@ from verify.prover.reduce.space import TOLERANCE, Points, Space
 
 _MOST_COLUMNS = 700
 _ROUNDS = 14
+_MOST_TO_FIX = 12
 
 
 class Direction(NamedTuple):
@@ -36,7 +37,7 @@ def find(space: Space, target: Expr, directions: Sequence[Direction], degree: in
 @remembered
 def _find(space: Space, target: Expr, directions: Sequence[Direction], degree: int) -> list[Expr] | None:
     columns = [(j, basis) for j, each in enumerate(directions) for basis in _basis(space, each, degree)]
-    if not columns or len(columns) > _MOST_COLUMNS or space.points.shape[1] < 20:
+    if not columns or len(columns) > _MOST_COLUMNS or space.points.shape[1] < 25:
         return None
     program = _Program(space, target, directions, columns)
     for rounded in program.candidates():
@@ -55,7 +56,12 @@ def _basis(space: Space, direction: Direction, degree: int) -> list[Expr]:
             with np.errstate(all="ignore"):
                 product = np.prod([np.ones(space.points.shape[1]), *(values[each] for each in chosen)], axis=0)
                 finite = product[np.isfinite(product)]
-                key = np.float32(product[:12] / np.max(np.abs(product[:12]), initial=0)).round(5).tobytes()
+                # Multiples of one another get the same key.
+                key = (
+                    np.nan_to_num(np.log(np.abs(product[:24] / product[1:25])) * np.sign(product[:24]))
+                    .round(6)
+                    .tobytes()
+                )
             if finite.size == product.size and finite.any() and (direction.is_free or (finite >= 0).all()):
                 found.setdefault(key, mul(ONE, *chosen))
     return list(found.values())
@@ -143,7 +149,7 @@ class _Program:
             fixed = fixed if self._solve(fixed) is not None else dict.fromkeys(map(int, np.flatnonzero(u == 0)), 0.0)
             *_, u = self._converged(fixed, 6, roomy=True)
             yield from (_rounded(u, error) for error in (0.04, 0.004, 1e-4, 1e-6))
-            while len(fixed) < len(u):
+            while len(u) - _MOST_TO_FIX <= len(fixed) < len(u):
                 options = [
                     (k, x) for error in (0.04, 0.004) for k, x in enumerate(_rounded(u, error)) if k not in fixed
                 ]

@@ -12,7 +12,7 @@ from verify.kernel.binders import is_opaque, opaque_parts
 from verify.kernel.logic import Fact
 from verify.kernel.logic.integers import integer
 from verify.kernel.meaning import is_whole
-from verify.kernel.terms import COMPARISONS, ONE, Expr, add, call, gap_of, num
+from verify.kernel.terms import COMPARISONS, ONE, Expr, add, call, gap_of, num, terms_of
 from verify.prover.reduce import background, leaf, multipliers
 from verify.prover.reduce.forms import at
 from verify.prover.reduce.multipliers import Direction
@@ -88,8 +88,12 @@ def _by_substitution(scope: Scope, claim: Expr, pool: Sequence[Fact]) -> Fact:
         if term in opaque_parts(gap) and term not in leaf.unknowns(value) and value.args and not is_opaque(value):
             rest = [fact for fact in pool if fact.claim is not guard]
             there = _among(scope, call(claim.op, 0, at(gap, {term: value})), rest, 0)
-            others = [part for part in leaf.nonpolynomial([gap]) if term not in leaf.unknowns(part)]
-            return leaf.pointwise(scope, claim, pool, [(ONE, there)], named=[value, *others])
+            moving = add(*[part for part in terms_of(gap) if term in leaf.unknowns(part)])
+            others = [part for part in leaf.nonpolynomial([moving]) if term not in leaf.unknowns(part)]
+            monotone = leaf.pointwise(
+                scope, call("<=", at(moving, {term: value}), moving), pool, named=[value, *others]
+            )
+            return leaf.pointwise(scope, claim, pool, [(ONE, there), (ONE, monotone)])
     raise Stuck("no fact bounds an opaque term")
 
 

@@ -15,7 +15,7 @@ from verify.prover.reduce.integers import by_integrality
 from verify.prover.reduce.moments import by_expansion
 from verify.prover.reduce.outline import by_lemmas
 from verify.prover.reduce.routine import by_instances, connectives
-from verify.prover.reduce.scope import Scope, Stuck, Tactic, first
+from verify.prover.reduce.scope import ROUTINE_STEPS, Scope, Stuck, Tactic, first
 from verify.prover.reduce.totals.strategy import by_comparison, by_estimates, converges
 
 
@@ -38,6 +38,12 @@ def along_the_range(scope: Scope, claim: Expr, if_order_matters: bool) -> Fact:
     return first(partial(each, scope, claim) for each in (by_estimates, by_comparison, by_induction))
 
 
+def by_quadratic_multipliers(scope: Scope, claim: Expr) -> Fact:
+    if scope.proof.effort <= ROUTINE_STEPS:
+        raise Stuck("so large a linear program waits for the second round")
+    return by_duality(scope, claim, degrees=(2,))
+
+
 STRATEGIES: list[Tactic] = [
     Scope.routine,
     by_integrality,
@@ -53,7 +59,7 @@ STRATEGIES: list[Tactic] = [
     by_solved_form,
     by_expansion,
     partial(along_the_range, if_order_matters=False),
-    partial(by_duality, degrees=(2,)),
+    by_quadratic_multipliers,
 ]
 """Each gives up at once on a claim that is not of its kind."""
 
