@@ -72,14 +72,13 @@ def _verdict(theorem: Theorem, document: Certificate) -> Verdict:
 def _proof(theorem: Theorem, typed: str) -> Verdict:
     evidence, pointwise = theorem.evidence, theorem.setting.pointwise
     uses_convention = any(isinstance(step, Case) and step.part.op == "xlog" for _, step in evidence.lemmas)
+    script = Script(theorem.setting.statement.formulas(), typed, vectors_of(theorem.setting))
+    script.reserve(theorem.setting.statement.names())
     if pointwise is not None and not evidence.steps:
         domain, links = pointwise
-        goals = domain.goals(links)
-        script = Script([side for left, _, right in links for side in (left, right)], typed)
-        lines = explain(script, goals, evidence.lemmas)
-        uses_convention = uses_convention or _meets_zero_log_zero(domain, list(goals))
+        lines = explain(script, theorem.setting, evidence.lemmas)
+        uses_convention = uses_convention or _meets_zero_log_zero(domain, list(domain.goals(links)))
     else:
-        script = Script(list(theorem.setting.statement.formulas()), typed, vectors_of(theorem.setting))
         lines = explain_steps(script, theorem)
     count = len(evidence.lemmas) + len(evidence.steps)
     size = f"{count} step{'' if count == 1 else 's'}" if count else "the normal form alone"

@@ -1,26 +1,33 @@
-"""A checked proof in the logic, in words: one numbered line for each step that a reader would want to see."""
+"""A checked proof in the logic, in words. It is told from its conclusion back, so only what is used is said."""
 
 from __future__ import annotations
 
-from verify.kernel import logic
-from verify.kernel.theorem import Step, Theorem
-from verify.prover.explain.script import Line, Script, listed
-from verify.prover.explain.written import abbreviations, written
+from collections.abc import Sequence
+from functools import cache
 
-_SILENT = (logic.Hypothesis, logic.Assume, logic.Project, logic.Conjoin, logic.Whole, logic.Generalise)
+from verify.kernel import logic
+from verify.kernel.binders import opaque_parts
+from verify.kernel.definitions import DEFINITIONS, expand
+from verify.kernel.goals import Goal
+from verify.kernel.logic.base import Cited, Context
+from verify.kernel.ranges import integers
+from verify.kernel.terms import COMPARISONS, ONE, ZERO, Expr, conjuncts, negation, node, parts, replace
+from verify.kernel.theorem import Theorem
+from verify.prover.explain.leaves import Leaf, is_linear, leaf
+from verify.prover.explain.narrator import Narrator, sign, unguarded
+from verify.prover.explain.script import Line, Part, Script, listed
+from verify.prover.explain.steps import TELLERS
+from verify.prover.explain.written import abbreviations, readable, written
+
+_SILENT = (logic.Assume, logic.Project, logic.Conjoin, logic.Whole, logic.Congruence, logic.Hypothesis)
+_ROUTINE = ("defined", "finite", "integer", "true")
 _REASONS = {
-    logic.Cases: "in either case",
-    logic.Instance: "as an instance",
-    logic.Congruence: "by substitution",
-    logic.Antisymmetry: "since each side bounds the other",
-    logic.Pointwise: "pointwise",
-    logic.Limit: "by continuity",
     logic.Cite: "by the lemma cited",
-    logic.Discrete: "since both are integers",
+    logic.Antisymmetry: "since each side bounds the other",
+    logic.Limit: "by continuity",
+    logic.Discrete: "since both sides are integers",
     logic.Rounding: "by definition",
-    logic.Induct: "by induction",
-    logic.Monotone: "on averaging",
-    logic.CauchySchwarz: "by the Cauchy-Schwarz inequality",
+    logic.CauchySchwarz: "by the Cauchy–Schwarz inequality",
     logic.Vanishing: "since its terms are not negative and average to 0",
     logic.Tower: "by the tower property",
     logic.Factorise: "by independence",
@@ -32,27 +39,245 @@ _REASONS = {
     logic.Telescope: "since the sum telescopes",
     logic.Logarithm: "since each factor is positive",
     logic.Antiderivative: "by the fundamental theorem of calculus",
-    logic.Table: "a classical formula",
+    logic.Table: "by a classical formula",
     logic.Density: "by the variable's law",
     logic.Enclose: "by interval arithmetic",
 }
+"""For a rule that needs no more words than these. Any other holds "by definition"."""
+_AVERAGING = {
+    "sum": ("Summing", "term by term"),
+    "mean": ("Taking expectations", "as it holds for every outcome"),
+    "conditional": ("Taking conditional expectations", "as it holds for every outcome"),
+}
+_HYPOTHESIS = "the hypothesis "
+_INDUCTION = "the induction hypothesis"
 
 
 def explain_steps(script: Script, theorem: Theorem) -> list[Line]:
-    steps, names = theorem.evidence.steps, abbreviations(theorem.setting)
-    numbers: dict[int, list[int]] = {}
-    lines: list[Line] = []
-    for place, step in enumerate(steps):
-        sources = sorted({number for premise in step.premises for number in numbers[premise]})
-        if _goes_without_saying(step):
-            numbers[place] = sources if isinstance(step.rule, _SILENT) else []
-            continue
-        numbers[place] = [len(lines) + 1]
-        using = f", from {listed(f'({number})' for number in sources)}" if sources else ""
-        reason = _REASONS.get(type(step.rule), "by definition")
-        lines.append(f"({len(lines) + 1}) We have {script.say(written(step.claim, names))}, {reason}{using}.")
-    return lines or ["This is one of the hypotheses."]
+    return _Teller(script, theorem).proof()
 
 
-def _goes_without_saying(step: Step) -> bool:
-    return isinstance(step.rule, _SILENT) or step.claim.op in ("defined", "finite", "integer", "true")
+class _Teller:
+    """Each method appends its sentences to `lines`, and gives the phrases by which later ones can cite the step."""
+
+    def __init__(self, script: Script, theorem: Theorem) -> None:
+        self.script, self.setting, self.steps = script, theorem.setting, theorem.evidence.steps
+        self.context = Context(self.setting, [Cited(lemma.setting, lemma.used) for lemma in theorem.cited])
+        self.narrator = Narrator(script, theorem.evidence.lemmas, TELLERS)
+        self.names = abbreviations(self.setting)
+        self.leaf = cache(leaf)
+        self.cited: dict[int, list[str]] = {}
+        self.assumed: dict[Expr, str] = {}
+        self.letters: dict[Expr, Expr] = {}
+        self.last = ""
+        """How the sentence just written is cited."""
+        self.last_shown = ZERO
+        script.reserve(name for step in self.steps for name in step.claim.variables)
+
+    def proof(self) -> list[Line]:
+        lines: list[Line] = []
+        goal = max(place for place, step in enumerate(self.steps) if step.claim is self.setting.conclusion)
+        self.conclude(goal, lines)
+        return lines
+
+    def say(self, claim: Expr) -> str:
+        links = zip(conjuncts(self.setting.conclusion), conjuncts(self.setting.statement.claim), strict=False)
+        is_alike = len(conjuncts(self.setting.conclusion)) == len(conjuncts(self.setting.statement.claim))
+        own = dict(links) if is_alike else {self.setting.conclusion: self.setting.statement.claim}
+        return self.script.say(own.get(claim) or readable(claim, self.names))
+
+    def term(self, term: Expr) -> str:
+        return self.script.say(written(term, self.names))
+
+    def conclude(self, place: int, lines: list[Line]) -> None:
+        """Tell a step that the reader is waiting for, even if it would otherwise go without saying."""
+        step = self.steps[place]
+        if isinstance(step.rule, logic.Conjoin):
+            for premise in step.premises:
+                self.conclude(premise, lines)
+            return
+        told = len(lines)
+        sources = self.tell(place, lines, is_awaited=True)
+        if len(lines) == told or isinstance(step.rule, _SILENT):
+            self.state(step.claim, sources, lines)
+
+    def state(self, claim: Expr, sources: Sequence[str], lines: list[Line], why: str = "", how: str = "") -> list[str]:
+        """One sentence. `how` opens it, as "Summing" does, and `why` ends it."""
+        hypotheses = {source for source in sources if source.startswith(_HYPOTHESIS)}
+        if len(hypotheses) > 1:
+            sources = [*(source for source in sources if source not in hypotheses), "the hypotheses"]
+        others = [source for source in dict.fromkeys(sources) if source != self.last]
+        follows = self.last in sources
+        if follows and not others and readable(claim, self.names) is self.last_shown:
+            self.script.restate(self.last, self.say(claim))
+            return [self.last]
+        if how:
+            opening = (
+                f"{how} and using {listed(others)},"
+                if follows and others
+                else f"{how}{f' in {listed(others)}' if others else ''},"
+            )
+        elif follows:
+            opening = f"With {listed(others)}, this gives" if others else "Hence"
+        else:
+            opening = f"From {listed(others)} we get" if others else "We have"
+        mark = self.say(claim)
+        lines.append(f"{opening.replace('Summing in', 'Summing')} {mark}{f', {why}' if why else ''}.")
+        self.last, self.last_shown = self.script.cite(mark), readable(claim, self.names)
+        return [self.last]
+
+    def tell(self, place: int, lines: list[Line], is_awaited: bool = False) -> list[str]:
+        if place not in self.cited:
+            self.cited[place] = self._told(place, lines, is_awaited)
+        return self.cited[place]
+
+    def sources(self, premises: Sequence[int], lines: list[Line]) -> list[str]:
+        return [source for premise in premises for source in self.tell(premise, lines)]
+
+    def _told(self, place: int, lines: list[Line], is_awaited: bool) -> list[str]:
+        claim, rule, premises = self.steps[place]
+        if claim.op in _ROUTINE:
+            return []
+        if not is_awaited and self.is_plain_bound(place):
+            return [self.say(claim)]
+        match rule:
+            case logic.Assume():
+                return [self.assumed[claim]] if claim in self.assumed else []
+            case logic.Hypothesis():
+                return [self.hypothesis(claim)] if self.is_worth_citing(claim) else []
+            case logic.Pointwise():
+                return self.pointwise(place, rule, lines, is_awaited)
+            case logic.Cases():
+                for condition, premise in zip((rule.condition, negation(rule.condition)), premises, strict=True):
+                    lines.append(self.part(f"If {self.script.say(written(condition, self.names))}", premise))
+                return self.state(claim, [], lines, "in either case") if not is_awaited else []
+            case logic.Generalise():
+                return self.generalise(place, rule, lines, is_awaited)
+            case logic.Induct():
+                return self.induct(rule, premises, lines)
+        sources = self.sources(premises, lines)
+        match rule:
+            case logic.Instance():  # at a bare variable, it is what was cited
+                is_new = rule.term.op != "var" or any(part.op == "apply" for part in parts(claim))
+                return self.state(claim, sources, lines) if sources and is_new and claim.op != "forall" else sources
+            case logic.Monotone():
+                how, why = _AVERAGING[rule.terms[0][1].op]
+                if sources:
+                    return self.state(claim, sources, lines, how=how)
+                return self.state(claim, [], lines, "by linearity" if claim.op == "==" else why)
+        if isinstance(rule, _SILENT):
+            return sources
+        return self.state(claim, sources, lines, _REASONS.get(type(rule), "by definition"))
+
+    def is_worth_citing(self, claim: Expr) -> bool:
+        """A range goes without saying."""
+        return claim in self.setting.of_classes or claim in map(
+            self.setting.meaning.condition, self.setting.statement.given
+        )
+
+    def hypothesis(self, claim: Expr) -> str:
+        if claim in self.setting.of_classes:
+            function = next(part.value for part in parts(claim) if part.op == "apply").rstrip("'")
+            return f"the hypothesis on {self.script.say(function)}"
+        return f"the hypothesis {self.script.say(written(claim, self.names))}"
+
+    def is_plain_bound(self, place: int) -> bool:
+        """Such as 0 ≤ E[X] ≤ 1 for X in [0,1]: one average against a number, because what it averages is so."""
+        claim, rule, premises = self.steps[place]
+        if claim.op not in COMPARISONS or {side.op for side in claim.args} not in ({"num", "mean"}, {"num", "sum"}):
+            return False
+        if isinstance(rule, logic.Pointwise) and len(used := self.leaf(rule).premises) == 1:
+            rule, premises = self.steps[premises[used[0]]][1:]
+        return isinstance(rule, logic.Monotone) and len(rule.terms) == 1 and all(map(self.is_immediate, premises))
+
+    def is_immediate(self, place: int) -> bool:
+        claim, rule, premises = self.steps[place]
+        if claim.op in _ROUTINE or self.is_plain_bound(place):
+            return True
+        if isinstance(rule, logic.Pointwise):
+            found = self.leaf(rule)
+            is_easy = all(self.narrator.is_routine(goal) or is_linear(goal) for goal in found.goals)
+            return is_easy and all(self.is_immediate(premises[used]) for used in found.premises)
+        return isinstance(rule, (*_SILENT, logic.Generalise, logic.Instance)) and all(map(self.is_immediate, premises))
+
+    def part(self, heading: str, place: int) -> Part:
+        lines: list[Line] = []
+        self.last = ""
+        self.conclude(place, lines)
+        self.last = ""
+        return Part(heading, lines)
+
+    def generalise(self, place: int, rule: logic.Generalise, lines: list[Line], is_awaited: bool) -> list[str]:
+        inner: list[Line] = []
+        sources = self.tell(self.steps[place].premises[0], inner, is_awaited)
+        if inner:
+            shown = written(node("forall", (node("<=", (ZERO, node("bound", (), 0))), rule.claim.args[1])), self.names)
+            within = node(shown.args[1].op, (rule.variable, *shown.args[1].args[1:]), shown.args[1].value)
+            lines += [f"Let {self.script.say(within)}.", *inner]
+        return sources
+
+    def induct(self, rule: logic.Induct, premises: Sequence[int], lines: list[Line]) -> list[str]:
+        k, ends = rule.variable, (written(rule.first, self.names), rule.last and written(rule.last, self.names))
+        mark = self.say(rule.invariant)
+        lines.append(f"We show by induction on {self.script.say(k, 'in', integers(*ends))} that {mark}.")
+        self.assumed |= dict.fromkeys([rule.invariant, *conjuncts(rule.invariant)], _INDUCTION)
+        lines.append(self.part(f"For {self.script.say(k, '=', ends[0])}", premises[1]))
+        lines.append(self.part(f"From {self.script.say(k)} to {self.script.say(k + 1)}", premises[2]))
+        return [self.script.cite(mark)]
+
+    def pointwise(self, place: int, rule: logic.Pointwise, lines: list[Line], is_awaited: bool) -> list[str]:
+        claim, found = rule.claim, self.leaf(rule)
+        premises = [self.steps[place].premises[used] for used in found.premises]
+        is_new = premises and premises[0] not in self.cited
+        sources = self.sources(premises, lines)
+        if found.is_restated and is_new and sources == [self.last]:  # say it only in its final form
+            self.script.restate(self.last, self.say(claim))
+            self.last_shown = readable(claim, self.names)
+            return sources
+        hard = [goal for goal in found.goals if not is_linear(goal) and unguarded(goal.expr) is not ONE]
+        is_about_outcomes = all(part.op in ("random", "entry") for part in opaque_parts(claim))
+        is_identity = not found.goals and not found.premises
+        if not hard and not is_awaited and (found.is_restated or is_about_outcomes or is_identity):
+            return sources
+        if all(map(self.narrator.is_routine, hard)):
+            return self.state(claim, sources, lines, self.evident(rule, found, hard))
+        cited = self.state(claim, sources, lines, self.weights(rule))
+        lines.append(self.argument(rule, found, hard))
+        self.last = ""
+        return cited
+
+    def weights(self, rule: logic.Pointwise) -> str:
+        multipliers = [multiplier for multiplier, _ in rule.multiples]
+        if not any(multiplier.size > 1 for multiplier in multipliers):
+            return ""
+        shown = listed(self.script.say(readable(multiplier, self.names)) for multiplier in multipliers)
+        return f"with the multiplier{'s' * (len(multipliers) > 1)} {shown}"
+
+    def evident(self, rule: logic.Pointwise, found: Leaf, hard: Sequence[Goal]) -> str:
+        if not found.goals:
+            return "" if found.premises else "on expanding both sides"
+        if rule.multiples or len(hard) != 1:
+            return self.weights(rule)
+        gap = self.narrator.factored(unguarded(hard[0].expr), hard[0].box.interior())
+        has_branches = any(part.op in ("if", "abs", "min", "max") for part in parts(gap))
+        if gap.op in ("num", "add") or has_branches or ZERO in readable(rule.claim, self.names).args:
+            return ""
+        self.narrator.shown = {x: written(part, self.names) for part, x in found.names.items()}
+        return f"since the two sides differ by {self.narrator.say(gap)}"
+
+    def argument(self, rule: logic.Pointwise, found: Leaf, hard: Sequence[Goal]) -> Part:
+        """The pointwise proof, with a letter for each average and the like."""
+        n, used = self.narrator, {name for goal in hard for name in goal.box}
+        n.shown, new = {}, []
+        for part, x in found.names.items():
+            if x.value in used and (shown := written(part, self.names)).op != "var":
+                self.letters[part] = self.letters.get(part) or self.script.letter()
+                new.append(self.script.say(self.letters[part], "=", shown))
+            n.shown[x] = self.letters.get(part) or written(part, self.names)
+        functions = [part for part in parts(replace(rule.claim, found.names)) if part.op in DEFINITIONS]
+        n.own = {meant: written(part) for part in functions if (meant := expand(part)).size > part.size + 2}
+        lines: list[Line] = []
+        for goal in hard:
+            h = n.name()
+            lines += [f"We need {n.define(h, goal, *sign(goal.strict))}.", *n.lines(goal, h)]
+        return Part(f"To see this, write {listed(new)}" if new else "To see this", lines)

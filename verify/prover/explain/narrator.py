@@ -13,7 +13,20 @@ from verify.kernel.check import Lemma
 from verify.kernel.goals import Box, Goal, Unknown, is_definedness
 from verify.kernel.ranges import Span
 from verify.kernel.smoothness import smooth
-from verify.kernel.terms import HALF, ONE, ZERO, Expr, call, mul, num, parts, replace
+from verify.kernel.terms import (
+    HALF,
+    ONE,
+    ZERO,
+    Expr,
+    call,
+    factors_of,
+    mul,
+    num,
+    parts,
+    replace,
+    split_coefficient,
+    var,
+)
 from verify.prover.explain.script import Derivative, Line, Part, Piece, Script
 from verify.prover.explain.tidy import for_print, tidy
 
@@ -35,25 +48,38 @@ def unguarded(expr: Expr) -> Expr:
     return expr.args[1] if is_guarded(expr) else expr
 
 
+def _is_long_polynomial(expr: Expr) -> bool:
+    """In one variable, and with terms of both signs."""
+    is_polynomial = all(part.op in ("add", "mul", "ipow", "num", "var") for part in parts(expr))
+    signs = {split_coefficient(term)[0] > 0 for term in expr.args}
+    return expr.op == "add" and is_polynomial and len(expr.args) > 2 and len(expr.variables) == 1 and len(signs) > 1
+
+
 class Narrator:
     def __init__(self, script: Script, lemmas: Sequence[Lemma], tellers: Mapping[type, Teller]) -> None:
         self.script, self.steps, self.tellers = script, dict(lemmas), tellers
         self.told: set[Goal] = set()
         self.formulas: dict[Expr, Expr] = {}
         """What the reader was last shown for each name."""
-        self.has_phi = any(part.op == "normal_cdf" for term in script.written for part in parts(term))
+        self.own: Mapping[Expr, Expr] = {}
+        """The author's spelling of each term that has one."""
+        self.shown: dict[Expr, Expr] = {}
+        """What to show for a variable that stands for an average or the like."""
+        self.has_phi = any(part.op in ("normal_cdf", "Phi") for term in script.written for part in parts(term))
         script.reserve(name for claim in self.steps for name in claim.box)
 
     def say(self, *pieces: Piece | Span | int | Fraction | str) -> str:
         """As `Script.say`, with each term made fit to print."""
-        return self.script.say(*[self._printable(piece) if isinstance(piece, Expr) else piece for piece in pieces])
+        named = [var(piece) if isinstance(piece, str) and var(piece) in self.shown else piece for piece in pieces]
+        return self.script.say(*[self._printable(piece) if isinstance(piece, Expr) else piece for piece in named])
 
     def _printable(self, expr: Expr) -> Expr:
+        expr = replace(expr, self.own)
         if self.has_phi:
             tails = [part for part in parts(expr) if part.op == "erfc"]
             scores = [self.factored(-(num(2) ** HALF) * tail.args[0]) for tail in tails]
             expr = replace(expr, {tail: 2 * call("normal_cdf", z) for tail, z in zip(tails, scores, strict=True)})
-        return for_print(expr)
+        return replace(for_print(expr), self.shown)
 
     def factored(self, expr: Expr, box: Box | None = None) -> Expr:
         try:
@@ -67,7 +93,9 @@ class Narrator:
         return min(self.factored(formula, claim.box), for_print(formula), key=lambda expr: expr.size)
 
     def derivative(self, h: Expr, claim: Goal, x: str, order: int, weight: Expr = ONE) -> Derivative:
-        return Derivative(h, x if len(claim.box) > 1 else None, order, self._printable(weight))
+        return Derivative(
+            h, self.shown.get(var(x), var(x)).value if len(claim.box) > 1 else None, order, self._printable(weight)
+        )
 
     def define(self, h: Expr, claim: Goal, *more: str | int) -> str:
         """The formula "h = …" for this goal."""
@@ -107,6 +135,8 @@ class Narrator:
         if shown is ZERO:
             return f"Here {self.say(h, '=', 0)}."
         why = ", by bounding each term" if shown.op == "add" else ", by the signs of its factors"
+        if any(map(_is_long_polynomial, factors_of(shown))):
+            why = ", since an exact count finds no root at which it changes sign"
         return f"Here {self.say(h, '=', shown, *sign(claim.strict))}{why * bool(shown.variables)}."
 
     def side_facts(self, claim: Goal, premises: Iterable[Goal]) -> Iterator[Line]:
@@ -123,6 +153,13 @@ class Narrator:
     def takes_words(self, claim: Goal) -> bool:
         """Whether a reader would want a reason, which the signs of the factors or one evaluation do not give."""
         return bool(claim.box) and not self.is_evident(claim) and not is_definedness(claim)
+
+    def is_routine(self, claim: Goal) -> bool:
+        """Whether the signs of the factors show it, once the ends are set aside and the branches resolved."""
+        step = self.steps.get(claim)
+        if isinstance(step, rules.Closure | rules.Faces | rules.Case):
+            return all(map(self.is_routine, step.premises(claim)))
+        return not self.takes_words(claim) or (isinstance(step, rules.Bisect) and step.cuts == ".")
 
     def is_outside(self, claim: Goal) -> bool:
         """Whether no point of this part meets the side conditions, so that its goal is the filler 1."""

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from verify.kernel.ranges import Range
 from verify.kernel.reading import PRODUCT, Printer
 from verify.kernel.terms import ONE, Expr, deep_recursion, var
-from verify.prover.explain.script import MARK, Derivative, Line, Part, Piece, Script, Verbatim
+from verify.prover.explain.script import CITATION, MARK, Derivative, Line, Part, Piece, Script, Verbatim, sentences
 from verify.syntax.line_breaks import displayed, printed_width
 from verify.syntax.typeset import LatexPrinter, PlainPrinter
 
@@ -21,8 +21,14 @@ def as_text(script: Script, lines: Sequence[Line]) -> tuple[str, ...]:
     """A line a sentence. Leading spaces show which part it belongs to."""
     printer = PlainPrinter(script.decimals)
 
+    numbers = _numbers(lines)
+
+    def formula(mark: re.Match[str]) -> str:
+        number = f" ({numbers[mark[1]]})" if mark[1] in numbers else ""
+        return " ".join(_text(piece, printer) for piece in script.formulas[int(mark[1])]) + number
+
     def filled(sentence: str) -> str:
-        return MARK.sub(lambda mark: " ".join(_text(p, printer) for p in script.formulas[int(mark[1])]), sentence)
+        return CITATION.sub(lambda cited: f"({numbers[cited[1]]})", MARK.sub(formula, sentence))
 
     def indented(lines: Sequence[Line], indent: str) -> Iterator[str]:
         for line in lines:
@@ -41,9 +47,12 @@ def as_text(script: Script, lines: Sequence[Line]) -> tuple[str, ...]:
 def as_latex(script: Script, lines: Sequence[Line]) -> str:
     """Parts are numbered paragraphs, since LaTeX nests its lists only four deep."""
     printer = LatexPrinter(script.decimals, script.vectors)
+    numbers = _numbers(lines)
 
     def formula(mark: re.Match[str]) -> str:
         shown = " ".join(_latex(piece, printer) for piece in script.formulas[int(mark[1])])
+        if mark[1] in numbers:
+            return "\n" + displayed(rf"{shown}{mark[2]} \tag{{{numbers[mark[1]]}}}") + "\n"
         if printed_width(shown) <= _LONGEST_INLINE:
             return f"${shown}${mark[2]}{mark[3]}"
         return f"\n{displayed(shown + mark[2])}\n"
@@ -51,16 +60,36 @@ def as_latex(script: Script, lines: Sequence[Line]) -> str:
     with deep_recursion():
         paragraphs = [re.sub(MARK.pattern + r"([.,:;]?)( ?)", formula, each) for each in _paragraphs(lines, "", "")]
     body = "\n\n".join("\n".join(filter(None, each.split("\n"))) for each in paragraphs)
+    body = CITATION.sub(lambda cited: f"({numbers[cited[1]]})", body).replace("–", "--")
+    body = (
+        re.sub(r"(\n\\\]|\n\\end\{multline\*\})$", r" \\qedhere\1", body)
+        if not re.search(r"\\tag\{\w+\}\n.*$", body)
+        else body
+    )
     return f"\\begin{{proof}}\n{body}\n\\end{{proof}}"
+
+
+def _numbers(lines: Sequence[Line]) -> dict[str, str]:
+    """Letters, which cannot clash with the numbers of the paper's own equations."""
+    text = " ".join(sentences(lines))
+    cited = set(CITATION.findall(text))
+    marks = [mark for mark in dict.fromkeys(MARK.findall(text)) if mark in cited]
+    return {mark: chr(ord("a") + place % 26) * (place // 26 + 1) for place, mark in enumerate(marks)}
 
 
 def _paragraphs(lines: Sequence[Line], opening: str, number: str) -> Iterator[str]:
     words, parts = [opening] if opening else [], 0
     for line in lines:
-        if isinstance(line, Part):
+        if (
+            isinstance(line, Part)
+            and line.heading.startswith("To see this")
+            and all(isinstance(each, str) for each in line.lines)
+        ):
+            words += [f"{line.heading}:" if "write" not in line.heading else f"{line.heading}.", *map(str, line.lines)]
+        elif isinstance(line, Part):
             yield from ["\n".join(words)] if words else []
             words, parts = [], parts + 1
-            yield from _paragraphs(line.lines, f"\\textbf{{({number}{parts})}} {line.heading}:", f"{number}{parts}.")
+            yield from _paragraphs(line.lines, f"\\textbf{{{number}{parts}.}} {line.heading}:", f"{number}{parts}.")
         else:
             words.append(_continued(line) if words == [opening] else line)
     yield from ["\n".join(words)] if words else []

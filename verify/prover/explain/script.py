@@ -14,10 +14,11 @@ from itertools import count
 from typing import NamedTuple
 
 from verify.kernel.ranges import Range, Span
-from verify.kernel.terms import Expr, as_expr, var
+from verify.kernel.terms import Expr, as_expr, parts, var
 from verify.syntax.typeset import decimals_in
 
 MARK = re.compile(r"⟦(\d+)⟧")
+CITATION = re.compile(r"⟪(\d+)⟫")
 _SIGNS = {
     "=": ("=", "="),
     "==": ("=", "="),
@@ -69,20 +70,36 @@ class Script:
         self.decimals = decimals_in(typed)
         self.vectors = vectors
         self.formulas: list[tuple[Piece, ...]] = []
-        self._taken = {name for term in self.written for name in term.variables}
+        self._own = {name for term in self.written for name in term.variables}
+        self._own |= {part.value.rstrip("'") for term in self.written for part in parts(term) if part.op == "call"}
+        self._taken = set(self._own)
 
     def say(self, *pieces: Piece | Span | int | Fraction | str) -> str:
         """The mark of one formula. A string is a sign such as "<=", "in", "->" or "oo", or else a variable."""
         self.formulas.append(tuple(map(_piece, pieces)))
         return f"⟦{len(self.formulas) - 1}⟧"
 
+    def cite(self, mark: str) -> str:
+        """Stands for the formula's number. Only a formula that is cited gets one."""
+        return f"⟪{mark[1:-1]}⟫"
+
+    def restate(self, citation: str, mark: str) -> None:
+        """Show another formula in the place of the one cited."""
+        self.formulas[int(citation[1:-1])] = self.formulas[int(mark[1:-1])]
+
     def name(self, letters: str = "hgfF") -> Expr:
         """A new name: h, then h_1, h_2, …, under the first of the letters that the statement does not use."""
-        used = {name.partition("_")[0].rstrip("0123456789") for term in self.written for name in term.variables}
+        used = {name.partition("_")[0].rstrip("0123456789") for name in self._own}
         letter = next((each for each in letters if each not in used), letters[0])
         names = (f"{letter}_{number}" if number else letter for number in count())
         self._taken.add(name := next(name for name in names if name not in self._taken))
         return var(name)
+
+    def letter(self) -> Expr:
+        """A new name for a number."""
+        free = [letter for letter in "uvwzabc" if letter not in self._taken]
+        self._taken.update(free[:1])
+        return var(free[0]) if free else self.name("uvwz")
 
     def reserve(self, names: Iterable[str]) -> None:
         self._taken.update(names)

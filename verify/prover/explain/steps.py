@@ -43,7 +43,8 @@ def _faces(n: Narrator, step: rules.Faces, claim: Goal, h: Expr) -> Iterator[Lin
     x, span = step.variable, claim.box[step.variable]
     inside = [f"For {n.say(x, 'in', Span(*span[:2]))}"] if span.lo is None or span.lo != span.hi else []
     ends = [f"At {n.say(x, '=', end)}" for end in span[:2] if end is not None and span.holds(end)]
-    yield from _cases(n, zip(inside + ends, step.premises(claim), strict=True), claim, h)
+    cases = zip(inside + ends, step.premises(claim), strict=True)
+    yield from _cases(n, list(cases)[:1] if span.lo is not None and span.lo == span.hi else cases, claim, h)
 
 
 @tells(rules.Split)

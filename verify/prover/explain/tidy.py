@@ -2,9 +2,27 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from fractions import Fraction
+
 from verify.kernel.algebra.normal_form import factor_sign, factored, negated
 from verify.kernel.goals import Box
-from verify.kernel.terms import HALF, ONE, ZERO, Expr, add, call, combine, factors_of, mul, parts, split_coefficient
+from verify.kernel.terms import (
+    HALF,
+    ONE,
+    ZERO,
+    Expr,
+    add,
+    call,
+    combine,
+    factors_of,
+    mul,
+    node,
+    parts,
+    replace,
+    split_coefficient,
+    terms_of,
+)
 
 
 def tidy(expr: Expr, box: Box) -> Expr:
@@ -40,12 +58,18 @@ def for_print(expr: Expr) -> Expr:
     done: dict[Expr, Expr] = {}
     for part in parts(expr := polished(expr)):
         done[part] = _simpler(combine(part.op, tuple(done[arg] for arg in part.args), part.value))
-    return polished(done[expr])
+    return replace(polished(done[expr]), {call("exp", -1): node("ipow", (call("exp", 1),), -1)})
 
 
 def _simpler(expr: Expr) -> Expr:
     first = expr.args[0] if expr.args else expr
     match expr.op:
+        case "add":
+            return _collected(expr)
+        case "if" if expr.args[1:] == (ONE, ZERO):
+            return node("indicator", (first,))
+        case "mul" if expr.args[1:] and expr is -expr.args[1] and expr.args[1].op == "add":
+            return min(add(*[-term for term in expr.args[1].args]), expr, key=lambda each: each.size)
         case "mul":
             return ZERO if first is ZERO else _ordered(expr)
         case "xlog" if first is ZERO or expr.args[1] is ONE:
@@ -56,11 +80,23 @@ def _simpler(expr: Expr) -> Expr:
             return first.args[0]
         case "exp" if first.variables and len(logs := [each for each in factors_of(first) if each.op == "log"]) == 1:
             return logs[0].args[0] ** mul(*[factor for factor in factors_of(first) if factor is not logs[0]])
+        case "exp" if first.op == "lgamma":
+            return call("Gamma", *first.args)
         case "pow" if first is ONE:
             return ONE
         case "ipow" if first.op == "mul" and expr.value % 2 == 0 and split_coefficient(first)[0] < 0:
             return (-first) ** int(expr.value)
     return expr
+
+
+def _collected(total: Expr) -> Expr:
+    """With like terms brought together, if there are any."""
+    coefficients: dict[Expr, Fraction] = {}
+    count = 0
+    for outer, term in map(split_coefficient, total.args):
+        for inner, rest in map(split_coefficient, terms_of(term)):
+            coefficients[rest], count = coefficients.get(rest, Fraction(0)) + outer * inner, count + 1
+    return total if len(coefficients) == count else add(*[mul(c, rest) for rest, c in coefficients.items() if c])
 
 
 def _ordered(product: Expr) -> Expr:
@@ -72,10 +108,11 @@ def _ordered(product: Expr) -> Expr:
         base = factor.args[0] if factor.op == "ipow" and factor.value == -1 else factor
         if base.op == "pow" and base.args[1] is HALF and not base.variables:
             (above if base is factor else below).append(base.args[0])
-        elif factor.op == "exp":
+        elif factor.op == "exp" and (factor.variables or sum(each.op == "exp" for each in product.args) > 1):
             exponents.append(factor.args[0])
         else:
             factors.append(factor)
+    factors = [factor**times for factor, times in Counter(factors).items()]
     factors += [call("exp", add(*exponents))] if exponents else []
     roots = [(mul(*under) ** HALF) ** side for under, side in ((above, 1), (below, -1)) if under]
     return mul(*roots, *sorted(factors, key=_rank))
@@ -83,4 +120,4 @@ def _ordered(product: Expr) -> Expr:
 
 def _rank(factor: Expr) -> tuple[int, str]:
     base = factor.args[0] if factor.op == "ipow" else factor
-    return {"pi": 0, "var": 1, "add": 2}.get(base.op, 3), base.value if base.op == "var" else ""
+    return {"pi": 0, "var": 1, "add": 2}.get(base.op, 3 * bool(base.variables)), base.value if base.op == "var" else ""

@@ -6,14 +6,33 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from verify.errors import InputError
-from verify.kernel.binders import in_scope, opened
-from verify.kernel.ranges import Range
+from verify.kernel.binders import abstraction, in_scope, opened
+from verify.kernel.definitions import DEFINITIONS, expand
+from verify.kernel.goals import Box, Unknown
+from verify.kernel.ranges import Range, Span
 from verify.kernel.reading import claim_text
 from verify.kernel.setting import Setting
-from verify.kernel.terms import ONE, ZERO, Expr, combine, conjunction, conjuncts, negation, node, var
+from verify.kernel.terms import (
+    COMPARISONS,
+    ONE,
+    ZERO,
+    Expr,
+    add,
+    combine,
+    conjunction,
+    conjuncts,
+    negation,
+    node,
+    parts,
+    replace,
+    split_coefficient,
+    terms_of,
+    var,
+)
+from verify.prover.explain.tidy import for_print, tidy
+from verify.syntax.typeset import PREDICATES
 
 _OVER = {"sum": "sum_over", "prod": "prod_over", "integral": "integral_over"}
-_PREDICATES = {"integer": "is an integer", "finite": "is finite", "defined": "is defined"}
 
 
 def abbreviations(setting: Setting) -> dict[Expr, Expr]:
@@ -23,6 +42,19 @@ def abbreviations(setting: Setting) -> dict[Expr, Expr]:
         with suppress(InputError):
             if not let.parameters and (meant := setting.meaning.number(var(let.name))).size > 2:
                 found[meant] = var(let.name)
+    return found
+
+
+def own_terms(setting: Setting) -> dict[Expr, Expr]:
+    """How a pointwise statement writes the expansions of its definitions, and of functions such as tanh."""
+    found = {}
+    names = {let.name for let in setting.statement.let if not let.parameters}
+    for part in parts(setting.statement.claim):
+        is_function = part.op in DEFINITIONS and part.op != "sqrt" and DEFINITIONS[part.op].formula
+        if is_function or part.op == "call" or (part.op == "var" and part.value in names):
+            with suppress(InputError):
+                if (meant := expand(setting.meaning.number(part))).size > part.size + 2:
+                    found[meant] = part
     return found
 
 
@@ -49,6 +81,46 @@ def written(term: Expr, names: Mapping[Expr, Expr] = {}) -> Expr:
         case "integer" | "finite" | "defined":
             return node("call", args, op)
     return term if args == term.args else node(op, args, term.value)
+
+
+def readable(claim: Expr, names: Mapping[Expr, Expr]) -> Expr:
+    """A step's claim or a number, written, with its like terms collected and no side left as a bare 0."""
+    if claim.op == "and":
+        kept = [each for each in conjuncts(claim) if each.op not in PREDICATES] or [claim]
+        return conjunction([readable(each, names) if each is not claim else written(each, names) for each in kept])
+    if claim.op not in COMPARISONS:
+        return for_print(written(claim if claim.is_condition else _collected(claim), names))
+    left, right = map(_collected, claim.args)
+    if ZERO in (left, right) and (gap := right if left is ZERO else -left).op in ("add", "mul"):
+        terms = [term for each in terms_of(right) for term in _spread(each)] if left is ZERO else _spread(gap)
+        left = add(*[-term for term in terms if split_coefficient(term)[0] < 0])
+        right = add(*[term for term in terms if split_coefficient(term)[0] > 0])
+    return node(claim.op, tuple(for_print(written(side, names)) for side in (left, right)))
+
+
+def _spread(term: Expr) -> list[Expr]:
+    """The terms of −(a + b)."""
+    coefficient, rest = split_coefficient(term)
+    return [coefficient * each for each in rest.args] if rest.op == "add" and abs(coefficient) == 1 else [term]
+
+
+def _collected(term: Expr) -> Expr:
+    """Each term of a sum cancelled down, and the whole of it if that is much shorter."""
+    letters = abstraction([term])
+    back = {letter: part for part, letter in letters.items()}
+
+    def shorter(expr: Expr, by: int) -> Expr:
+        with suppress(Unknown):
+            found = tidy(expr, Box(dict.fromkeys(expr.variables, Span())))
+            return found if found.size + by <= expr.size else expr
+        return expr
+
+    plain = replace(term, letters)
+    if any(
+        (part.op in DEFINITIONS and DEFINITIONS[part.op].formula) or part.op in ("if", "xlog") for part in parts(plain)
+    ):
+        return term
+    return replace(shorter(add(*[shorter(each, 1) for each in terms_of(plain)]), 1), back)
 
 
 def _moment(inside: Expr, shown: Expr, names: Mapping[Expr, Expr]) -> Expr:
@@ -95,6 +167,6 @@ def _range(k: Expr, guard: list[Expr], names: Mapping[Expr, Expr]) -> tuple[Rang
 
 
 def written_text(claim: Expr) -> str:
-    if claim.op in _PREDICATES:
-        return f"{claim_text(written(claim.args[0]))} {_PREDICATES[claim.op]}"
+    if claim.op in PREDICATES:
+        return f"{claim_text(written(claim.args[0]))} {PREDICATES[claim.op]}"
     return claim_text(written(claim))
