@@ -72,7 +72,7 @@ class Formal(KernelCheck):
     def run(self, seed: int, help: Help) -> tuple[Verdict, bool]:
         reused = help.replayed(self.inequality)
         lemmas = {id: lemma.certificates[0] for id, lemma in help.lemmas.items()}
-        verdict = decide(self.inequality, lemmas=lemmas, seed=seed) if reused is None else reused
+        verdict = decide(self.inequality, lemmas=lemmas, seed=seed, for_a_reader=True) if reused is None else reused
         if verdict.status != "refuted":
             trials = None if verdict.status == "proved" and not help.thorough else DEFAULT_TRIALS
             verdict = _combine(verdict, tested(self.inequality, trials, seed), self.tests_suffice)

@@ -94,7 +94,7 @@ def prove(
             raise InputError(f"the lemma {name!r} is not a verdict that the kernel has proved")
     steps = default_steps(inequality) if steps is None else steps
     cited = {name: lemma.certificates[0] for name, lemma in lemmas.items()}
-    work = partial(decide, inequality, lemmas=cited, steps=steps, seconds=seconds, seed=seed)
+    work = partial(decide, inequality, lemmas=cited, steps=steps, seconds=seconds, seed=seed, for_a_reader=True)
     return _in_worker(inequality, work, _hard_limit(steps, seconds))
 
 

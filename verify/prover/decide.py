@@ -22,6 +22,7 @@ from verify.prover.refute.simplest import simplest
 from verify.prover.search import mean_value
 from verify.prover.search.engine import Search
 from verify.prover.search.sampling import ball_at
+from verify.prover.search.shorter import shortest
 from verify.prover.search.zeros import zeros
 from verify.prover.statement import Inequality, domain_of, goals_of, is_pointwise, outline_of
 from verify.prover.theorems import THEOREM_STEPS, decide_theorem
@@ -48,18 +49,24 @@ def decide(
     steps: int | None = None,
     seconds: float | None = None,
     seed: int = 0,
+    for_a_reader: bool = False,
 ) -> Verdict:
-    """Raises InputError if the hypotheses contradict each other, or the claim is undefined where they hold."""
+    """Raises InputError if the hypotheses contradict each other, or the claim is undefined where they hold.
+
+    `for_a_reader` spends a little more on finding a shorter proof.
+    """
     steps = default_steps(inequality) if steps is None else steps
     if not is_pointwise(inequality) or outline_of(inequality):
         return decide_theorem(inequality, lemmas, steps, seconds, seed)
-    verdict = _decide_pointwise(inequality, steps, seconds, seed)
+    verdict = _decide_pointwise(inequality, steps, seconds, seed, for_a_reader)
     if verdict.status == "undecided" and lemmas:
         return decide_theorem(inequality, lemmas, steps, seconds, seed)
     return verdict
 
 
-def _decide_pointwise(inequality: Inequality, steps: int, seconds: float | None, seed: int) -> Verdict:
+def _decide_pointwise(
+    inequality: Inequality, steps: int, seconds: float | None, seed: int, for_a_reader: bool
+) -> Verdict:
     search, goals = Search(), list(goals_of(inequality))
     reason, witness, is_proved = "no tactic applies", None, False
     with deep_recursion():
@@ -73,7 +80,8 @@ def _decide_pointwise(inequality: Inequality, steps: int, seconds: float | None,
         if witness is not None:
             return refutation(inequality, witness)
         if is_proved and member is not None:
-            return verdicts.proved(inequality, search.lemmas(goals), member)
+            found = search.lemmas(goals)
+            return verdicts.proved(inequality, shortest(goals, found) if for_a_reader else found, member)
         if is_proved:
             return verdicts.undecided(inequality, "no rational point was found that meets the conditions", [])
         left = [search.open_goal(claim) for claim in goals if not search.has_proved(claim)]

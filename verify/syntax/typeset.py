@@ -18,8 +18,8 @@ PREDICATES = {"integer": "is an integer", "finite": "is finite", "defined": "is 
 
 _OPERATORS = {name: f"\\{name}" for name in ("log", "exp", "sin", "cos", "tan", "cot", "sinh", "cosh", "tanh", "coth")}
 _OPERATORS |= {"atan": r"\arctan", "asin": r"\arcsin", "acos": r"\arccos", "log2": r"\log_2", "log10": r"\log_{10}"}
-_OPERATORS |= {"Gamma": r"\Gamma", "lgamma": r"\ln\Gamma", "digamma": r"\psi_0", "lambertw": "W_0"}
-_OPERATORS |= {"Phi": r"\Phi", "normal_cdf": r"\Phi", "Phi_inv": r"\Phi^{-1}"}
+_OPERATORS |= {"Gamma": r"\Gamma", "lgamma": r"\ln\Gamma", "digamma": r"\psi_0", "trigamma": r"\psi_1"}
+_OPERATORS |= {"lambertw": "W_0", "Phi": r"\Phi", "normal_cdf": r"\Phi", "Phi_inv": r"\Phi^{-1}"}
 _FENCES = {"abs": (r"\lvert ", r"\rvert"), "floor": (r"\lfloor ", r"\rfloor"), "ceil": (r"\lceil ", r"\rceil")}
 _MOMENTS = {"expectation": r"\mathbf{E}", "probability": r"\Pr", "indicator": r"\mathbf{1}"}
 _MOMENTS |= {"variance": r"\operatorname{Var}", "covariance": r"\operatorname{Cov}"}

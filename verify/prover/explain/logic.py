@@ -17,6 +17,7 @@ from verify.prover.explain.leaves import Leaf, is_linear, leaf
 from verify.prover.explain.narrator import Narrator, sign, unguarded
 from verify.prover.explain.script import Line, Part, Script, listed
 from verify.prover.explain.steps import TELLERS
+from verify.prover.explain.tidy import for_print
 from verify.prover.explain.written import abbreviations, readable, written
 
 _SILENT = (logic.Assume, logic.Project, logic.Conjoin, logic.Whole, logic.Congruence, logic.Hypothesis)
@@ -28,7 +29,7 @@ _REASONS = {
     logic.Discrete: "since both sides are integers",
     logic.Rounding: "by definition",
     logic.CauchySchwarz: "by the Cauchy–Schwarz inequality",
-    logic.Vanishing: "since its terms are not negative and average to 0",
+    logic.Vanishing: "since what is nonnegative and averages to 0 is 0",
     logic.Tower: "by the tower property",
     logic.Factorise: "by independence",
     logic.Exchange: "by linearity",
@@ -38,7 +39,6 @@ _REASONS = {
     logic.Reindex: "by a change of variable",
     logic.Telescope: "since the sum telescopes",
     logic.Logarithm: "since each factor is positive",
-    logic.Antiderivative: "by the fundamental theorem of calculus",
     logic.Table: "by a classical formula",
     logic.Density: "by the variable's law",
     logic.Enclose: "by interval arithmetic",
@@ -55,6 +55,11 @@ _INDUCTION = "the induction hypothesis"
 
 def explain_steps(script: Script, theorem: Theorem) -> list[Line]:
     return _Teller(script, theorem).proof()
+
+
+def _has_cases(goal: Goal) -> bool:
+    """Such as those that define a binomial coefficient."""
+    return any(part.op == "if" and part.args[1:] != (ONE, ZERO) for part in parts(unguarded(goal.expr)))
 
 
 class _Teller:
@@ -160,6 +165,10 @@ class _Teller:
             case logic.Instance():  # at a bare variable, it is what was cited
                 is_new = rule.term.op != "var" or any(part.op == "apply" for part in parts(claim))
                 return self.state(claim, sources, lines) if sources and is_new and claim.op != "forall" else sources
+            case logic.Antiderivative():
+                primitive = self.script.say(readable(rule.primitive, self.names))
+                why = f"since {primitive} is an antiderivative in {self.script.say(rule.variable)}"
+                return self.state(claim, sources, lines, why)
             case logic.Monotone():
                 how, why = _AVERAGING[rule.terms[0][1].op]
                 if sources:
@@ -258,7 +267,7 @@ class _Teller:
             return "" if found.premises else "on expanding both sides"
         if rule.multiples or len(hard) != 1:
             return self.weights(rule)
-        gap = self.narrator.factored(unguarded(hard[0].expr), hard[0].box.interior())
+        gap = for_print(self.narrator.factored(unguarded(hard[0].expr), hard[0].box.interior()))
         has_branches = any(part.op in ("if", "abs", "min", "max") for part in parts(gap))
         if gap.op in ("num", "add") or has_branches or ZERO in readable(rule.claim, self.names).args:
             return ""
@@ -279,5 +288,8 @@ class _Teller:
         lines: list[Line] = []
         for goal in hard:
             h = n.name()
-            lines += [f"We need {n.define(h, goal, *sign(goal.strict))}.", *n.lines(goal, h)]
+            aim = f"We need {n.define(h, goal, *sign(goal.strict))}."
+            if len(found.goals) == 1 and not rule.multiples and rule.claim.op in ("<", "<=") and _has_cases(goal):
+                aim = f"Let {n.say(h)} be the larger side less the smaller."
+            lines += [aim, *n.lines(goal, h)]
         return Part(f"To see this, write {listed(new)}" if new else "To see this", lines)

@@ -80,8 +80,10 @@ def _simpler(expr: Expr) -> Expr:
             return first.args[0]
         case "exp" if first.variables and len(logs := [each for each in factors_of(first) if each.op == "log"]) == 1:
             return logs[0].args[0] ** mul(*[factor for factor in factors_of(first) if factor is not logs[0]])
-        case "exp" if first.op == "lgamma":
-            return call("Gamma", *first.args)
+        case "exp" if gammas := [term for term in terms_of(first) if split_coefficient(term)[1].op == "lgamma"]:
+            powers = [call("Gamma", *logarithm.args) ** c for c, logarithm in map(split_coefficient, gammas)]
+            others = [term for term in terms_of(first) if term not in gammas]
+            return mul(*powers, call("exp", add(*others)) if others else ONE)
         case "pow" if first is ONE:
             return ONE
         case "ipow" if first.op == "mul" and expr.value % 2 == 0 and split_coefficient(first)[0] < 0:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import heapq
 import itertools
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -49,7 +49,8 @@ class _Attempt:
 
 
 class Search:
-    def __init__(self) -> None:
+    def __init__(self, accepts: Callable[[Lemma], bool] = lambda lemma: True) -> None:
+        self._accepts = accepts
         self._nodes: dict[Goal, _Node] = {}
         self._proved: dict[Goal, tuple[Lemma, list[Goal]]] = {}
         self._queue: list[tuple[float, int, _Node, Offer]] = []
@@ -125,7 +126,7 @@ class Search:
         plan, attempt, start = None, None, spent()
         spend(1 + size(node.goal.expr) / 50)
         with suppress(Unknown, Overdrawn), allowance(_STEPS_PER_TURN):
-            if plan := next(offer.plans, None):
+            if (plan := next(offer.plans, None)) and all(map(self._accepts, plan)):
                 attempt = self._attempt(node, plan, price, offer)
         if plan is not None:  # a tactic that proves costly waits longer for its next turn
             self._push(price + offer.rise + (spent() - start) / offer.patience, node, offer)

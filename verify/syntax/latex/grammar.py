@@ -23,7 +23,7 @@ _BARS = ("|", r"\|")
 _LONGEST = 5000
 _COMMANDS = re.compile(r"\\(?:ln|log|exp|(?:arc)?(?:sin|cos|tan)|cot|sinh|cosh|tanh|coth)")
 _UNMARKED = re.compile(r"(?:ln|log|exp|sin|cos|tanh|max|min)(?=[(_]|\\)")
-_LETTER_FUNCTIONS = {"Gamma": "Gamma", "Phi": "Phi", "W_0": "lambertw", "psi_0": "digamma"}
+_LETTER_FUNCTIONS = {"Gamma": "Gamma", "Phi": "Phi", "W_0": "lambertw", "psi_0": "digamma", "psi_1": "trigamma"}
 _ORDERS = ("O", "o", "Ocal", "Otilde", "Ocaltilde", "Omega", "Omegatilde", "Theta", "Thetatilde")
 _NOT_VARIABLES = ("E", "Pi", "Gamma", "Phi")
 """In plain text these are a constant or a function, unless they are declared."""
