@@ -14,28 +14,19 @@ from verify import timebox
 from verify.activation import conditions, links
 from verify.activation.catalogue import CATALOGUE, named_link
 from verify.activation.closed import worker
-from verify.activation.closed.forms import HEADS, ClosedForm, Forms, problem_of
-from verify.activation.constants import (
-    Constants,
-    Rise,
-    Slopes,
-    constants_of,
-    has_flat_piece,
-    lipschitz_proof,
-    mended,
-    rises_of,
-    slopes_of,
-)
+from verify.activation.closed.forms import HEADS, Forms, problem_of
+from verify.activation.constants import Constants, Rise, Slopes, constants_of, mended, rises_of, slopes_of
 from verify.activation.distortion import SIDES, distortion, unmet
 from verify.activation.enclosures import Enclosures, Number, exactly
 from verify.activation.graph import Graph, Scores, graph_of, is_within
 from verify.activation.link_pair import LinkPair
 from verify.activation.pair import Pair
 from verify.activation.reading import read, read_parameters, read_scores
-from verify.activation.slopes import Measure, smoothness
+from verify.activation.slopes import Measure, lipschitz_proof, smoothness
 from verify.analysis.estimates import INFINITE, NOT_NEGATIVE
 from verify.analysis.proving import Parameters, undecided
 from verify.analysis.reals import ORIGIN
+from verify.analysis.shape import Extent
 from verify.errors import InputError
 from verify.evidence import Bracket, Verdict
 from verify.kernel.goals import Unknown
@@ -83,6 +74,16 @@ def _graph(formula: Expr, parameters: Parameters, scores: Scores, defined: Verdi
 
 def _truth(verdict: Verdict) -> bool | None:
     return {"proved": True, "refuted": False}.get(verdict.status)
+
+
+def _closed_form(name: str, meaning: str) -> Any:
+    def as_expression(self: Activation) -> Any:
+        from verify.activation.closed.cases import as_sympy
+
+        form = getattr(self.forms if name == "bregman" else self._forms_but_bregman, name)
+        return form and as_sympy(pickle.loads(form.pickled))
+
+    return property(as_expression, doc=meaning)
 
 
 class Activation:
@@ -149,11 +150,7 @@ class Activation:
 
     def on_the_whole_line(self) -> Activation:
         """The same, with no range of scores."""
-        return self._whole if self.on else self
-
-    @cached_property
-    def _whole(self) -> Activation:
-        return self._of(self._graph, None)
+        return self._of(self._graph, None) if self.on else self
 
     @property
     def on(self) -> str | None:
@@ -232,7 +229,7 @@ class Activation:
     def _pairs(self) -> Sequence[Pair]:
         """One for each face."""
         if self._graph.is_link:
-            return [LinkPair(self._graph.shape, worker.primitive, worker.elementary_primitive)]
+            return [LinkPair(self._graph.shape, worker.primitive)]
         return [Pair(shape.formula, shape.pieces, worker.primitive) for _, shape in self._graph.faces]
 
     @cached_property
@@ -246,8 +243,8 @@ class Activation:
         return _graph(graph.formula, graph.parameters, scores, graph.defined)
 
     @property
-    def _has_link(self) -> bool:
-        return bool(self.monotone) and (self._graph.is_link or self._graph.scores == Scores())
+    def _extent(self) -> Extent:
+        return (self._scores or Scores()).extent
 
     @cached_property
     def _slopes(self) -> Slopes:
@@ -255,14 +252,15 @@ class Activation:
 
     @cached_property
     def _rises(self) -> Sequence[Rise]:
-        if self._part is None or not self._has_link:
+        is_on_the_whole_line = self._graph.is_link or self._graph.scores == Scores()
+        if self._part is None or not (self.monotone and is_on_the_whole_line):
             return []
-        return _stage(rises_of, self._part, self._slopes, self._pairs, (self._scores or Scores()).extent) or []
+        return _stage(rises_of, self._part, self._slopes, self._pairs, self._extent) or []
 
     @cached_property
     def _smoothness(self) -> Measure:
         unknown = Measure([NOT_NEGATIVE] * len(self._graph.faces))
-        if self._part and self._part.is_link and has_flat_piece(self._pairs[0], (self._scores or Scores()).extent):
+        if self._part and self._part.is_link and self._pairs[0].is_flat_within(self._extent):
             # It turns flat with a kink, unless its slope dies away.
             return unknown if self._slopes.smallest.estimates[0].lo == ORIGIN else Measure([INFINITE])
         return (self._part and _stage(smoothness, self._part)) or unknown
@@ -284,7 +282,7 @@ class Activation:
     def bounds(self) -> Mapping[str, Verdict]:
         """The proofs of the outer ends of "lipschitz", "largest_slope", "alpha" and "smoothness", where finite."""
         found = {
-            "lipschitz": _stage(lipschitz_proof, self._part, self._slopes) if self._part else None,
+            "lipschitz": _stage(lipschitz_proof, self._part, self._slopes.sizes[0].hi) if self._part else None,
             "largest_slope": self._slopes.largest.proof,
             "alpha": self._slopes.smallest.proof,
             "smoothness": self._smoothness.proof,
@@ -346,35 +344,12 @@ class Activation:
         problem = _stage(problem_of, self._graph, worker.primitive, bool(self.monotone), with_bregman)
         return worker.closed_forms(problem) if problem else Forms()
 
-    @property
-    def activation(self) -> Any:
-        """a(t) = g′(t)"""
-        return _as_sympy(self._forms_but_bregman.activation)
-
-    @property
-    def potential(self) -> Any:
-        """g(t), the integral of the activation from 0."""
-        return _as_sympy(self._forms_but_bregman.potential)
-
-    @property
-    def loss(self) -> Any:
-        """The matching loss ℓ(y,t) = g(t) − yt."""
-        return _as_sympy(self._forms_but_bregman.loss)
-
-    @property
-    def link(self) -> Any:
-        """f′(r). Where the activation is flat, it is the score nearest 0."""
-        return _as_sympy(self._forms_but_bregman.link)
-
-    @property
-    def conjugate(self) -> Any:
-        """f(r), the convex conjugate of g."""
-        return _as_sympy(self._forms_but_bregman.conjugate)
-
-    @property
-    def bregman(self) -> Any:
-        """D(y,p) = f(y) − f(p) − (y − p)f′(p)"""
-        return _as_sympy(self.forms.bregman)
+    activation = _closed_form("activation", "a(t) = g′(t)")
+    potential = _closed_form("potential", "g(t), the integral of the activation from 0.")
+    loss = _closed_form("loss", "The matching loss ℓ(y,t) = g(t) − yt.")
+    link = _closed_form("link", "f′(r). Where the activation is flat, it is the score nearest 0.")
+    conjugate = _closed_form("conjugate", "f(r), the convex conjugate of g.")
+    bregman = _closed_form("bregman", "D(y,p) = f(y) − f(p) − (y − p)f′(p)")
 
     @property
     def latex(self) -> dict[str, str]:
@@ -419,9 +394,3 @@ def function_of(formula: Any, parameters: Ranges, on: str | None) -> Activation:
         if scores is None:
             raise InputError(f"{str(error).partition(';')[0]}; give its domain with --on") from None
         return Activation._of(_graph(tree, ranges, scores), scores)
-
-
-def _as_sympy(form: ClosedForm | None) -> Any:
-    from verify.activation.closed.cases import as_sympy
-
-    return form and as_sympy(pickle.loads(form.pickled))

@@ -1,33 +1,10 @@
 """The usual activations. Each is a function of the language, so it can take parameters in any formula."""
 
-CATALOGUE = (
-    "identity",
-    "relu",
-    "leaky_relu",
-    "relu6",
-    "ramp",
-    "hard_sigmoid",
-    "hardtanh",
-    "softshrink",
-    "sigmoid",
-    "normal_cdf",
-    "cloglog",
-    "cauchit",
-    "tanh",
-    "softsign",
-    "isru",
-    "softplus",
-    "squareplus",
-    "elu",
-    "celu",
-    "tanhshrink",
-    "selu",
-    "logsigmoid",
-    "gelu",
-    "silu",
-    "mish",
-    "hardswish",
-)
+_PIECEWISE_LINEAR = ("identity", "relu", "leaky_relu", "relu6", "ramp", "hard_sigmoid", "hardtanh", "softshrink")
+_BOUNDED = ("sigmoid", "normal_cdf", "cloglog", "cauchit", "tanh", "softsign", "isru")
+_UNBOUNDED = ("softplus", "squareplus", "elu", "celu", "tanhshrink", "selu", "logsigmoid")
+_NOT_MONOTONE = ("gelu", "silu", "mish", "hardswish")
+CATALOGUE = (*_PIECEWISE_LINEAR, *_BOUNDED, *_UNBOUNDED, *_NOT_MONOTONE)
 
 _NAMED_LINKS = {
     "logit": "sigmoid",

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from verify.activation.graph import Graph
 from verify.activation.pair import Pair
-from verify.activation.slopes import Measure, extreme_slope, on_pieces, with_bound
+from verify.activation.slopes import Measure, extreme_slope, on_pieces
 from verify.analysis.estimates import INFINITE, NOT_NEGATIVE, ZERO_ESTIMATE, Estimate, largest
 from verify.analysis.pieces import Piece
 from verify.analysis.reals import ORIGIN, Real, T
@@ -91,14 +91,6 @@ def slopes_of(graph: Graph, monotone: bool) -> Slopes:
     return Slopes(low, high)
 
 
-def lipschitz_proof(graph: Graph, slopes: Slopes) -> Verdict | None:
-    """The theorem |a(t₂) − a(t₁)| ≤ L|t₂ − t₁|, for the outer end L of the constant."""
-    bound = slopes.sizes[0].hi
-    if graph.is_link or bound.infinite or (proof := graph.chords(0, bound.expr)).status != "proved":
-        return None
-    return with_bound(proof, bound, f"No chord of it has a slope above {bound} in size.")
-
-
 def rises_of(graph: Graph, slopes: Slopes, pairs: Sequence[Pair], scores: Extent) -> list[Rise]:
     """`graph` may be a part of the line, and `pairs` are those of the whole."""
     found = []
@@ -108,7 +100,7 @@ def rises_of(graph: Graph, slopes: Slopes, pairs: Sequence[Pair], scores: Extent
         if graph.is_link:
             levels: tuple[Real | None, Real | None] = graph.scores.extent[:2]
             edges = shape.level(-1) or lo, shape.level(1) or hi
-            alpha = ZERO_ESTIMATE if has_flat_piece(pair, scores) else alpha
+            alpha = ZERO_ESTIMATE if pair.is_flat_within(scores) else alpha
         else:
             levels, stretch = (shape.level(-1), shape.level(1)), _rising_stretch(shape)
             edges = (stretch[0].lo, stretch[-1].hi) if stretch else (lo, hi)
@@ -116,10 +108,6 @@ def rises_of(graph: Graph, slopes: Slopes, pairs: Sequence[Pair], scores: Extent
                 rising, proof = _least_rise(shape, stretch, alpha)
         found.append(Rise(alpha, beta, rising, proof, levels, edges, _link_bound(pair, scores, levels)))
     return found
-
-
-def has_flat_piece(pair: Pair, scores: Extent) -> bool:
-    return any(piece.is_flat and piece.within(scores.lo, scores.hi) for piece in pair.pieces)
 
 
 def _rising_stretch(shape: Shape) -> tuple[Piece, ...]:

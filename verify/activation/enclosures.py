@@ -5,12 +5,14 @@ from __future__ import annotations
 import math
 import numbers
 from collections.abc import Callable
+from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
+from functools import partial
 
 from verify import timebox
 from verify.activation.pair import Pair
-from verify.analysis.reals import ORIGIN, Real
+from verify.analysis.reals import Real
 from verify.errors import InputError
 from verify.evidence import Bracket
 from verify.kernel.definitions import expand
@@ -40,59 +42,49 @@ def exactly(number: object) -> Real:
     raise InputError(f"expected a finite number, or text such as '3/4', not {number!r:.80}")
 
 
-def _link(pair: Pair, r: Real) -> Bracket:
-    return pair.link(r).bracket()
-
-
-def _link_end(pair: Pair, r: Real, side: int) -> Bracket:
-    return pair.link_end(r, side).bracket()
-
-
-def _activation(pair: Pair, t: Real) -> Bracket:
-    return pair.value(t).bracket()
-
-
 class Enclosures:
     """Each method gives a certified bracket, as narrow as 30 digits wherever it can. The conventions are NumPy's."""
 
     def __init__(self, pair: Pair, require_monotone: Callable[[], None]) -> None:
         self._pair, self._require_monotone = pair, require_monotone
 
-    def _bracket(self, work: Callable[..., Bracket], *args: object) -> Bracket:
+    def _bracket(self, work: Callable[..., Bracket], *points: Number, needs_link: bool = True) -> Bracket:
+        if needs_link:
+            self._require_monotone()
         try:
-            return timebox.run(work, self._pair, *args, seconds=SECONDS)
+            return timebox.run(work, *map(exactly, points), seconds=SECONDS)
         except (Unknown, timebox.Stopped):
             return UNKNOWN
 
     def activation(self, t: Number) -> Bracket:
-        return self._bracket(_activation, exactly(t))
+        return self._bracket(partial(_bracket_of, self._pair.value), t, needs_link=False)
 
     def potential(self, t: Number) -> Bracket:
-        return self._bracket(type(self._pair).loss, ORIGIN, exactly(t))
+        return self.loss(0, t)
 
     def loss(self, y: Number, t: Number) -> Bracket:
-        return self._bracket(type(self._pair).loss, exactly(y), exactly(t))
+        return self._bracket(self._pair.loss, y, t, needs_link=False)
 
     def link(self, r: Number) -> Bracket:
-        self._require_monotone()
-        return self._bracket(_link, exactly(r))
+        return self._bracket(partial(_bracket_of, self._pair.link), r)
 
     def link_interval(self, r: Number) -> tuple[Bracket, Bracket]:
         """The least and the greatest score at the level r. They differ where the activation is flat."""
-        self._require_monotone()
-        return self._bracket(_link_end, exactly(r), -1), self._bracket(_link_end, exactly(r), 1)
+        lo, hi = (self._bracket(partial(_bracket_of, partial(self._pair.link_end, side=way)), r) for way in (-1, 1))
+        return lo, hi
 
     def conjugate(self, r: Number) -> Bracket:
-        self._require_monotone()
-        return self._bracket(type(self._pair).conjugate, exactly(r))
+        return self._bracket(self._pair.conjugate, r)
 
     def conjugate_is_finite(self, r: Number) -> bool | None:
         self._require_monotone()
-        try:
+        with suppress(Unknown, timebox.Stopped):
             return timebox.run(self._pair.is_finite, exactly(r), seconds=SECONDS)
-        except (Unknown, timebox.Stopped):
-            return None
+        return None
 
     def bregman(self, y: Number, p: Number) -> Bracket:
-        self._require_monotone()
-        return self._bracket(type(self._pair).bregman, exactly(y), exactly(p))
+        return self._bracket(self._pair.bregman, y, p)
+
+
+def _bracket_of(function: Callable[[Real], Real], x: Real) -> Bracket:
+    return function(x).bracket()

@@ -18,7 +18,7 @@ from typing import NamedTuple
 from verify.analysis.chords import Chords, Suspect
 from verify.analysis.estimates import Estimate
 from verify.analysis.proving import STEPS, Parameters, Scope, joined, undecided
-from verify.analysis.reals import Real, on_sliver
+from verify.analysis.reals import Real, inner_box, on_sliver
 from verify.analysis.shape import Extent, Shape, shape_of, unmapped
 from verify.evidence import Bracket, Verdict
 from verify.kernel.definitions import expand
@@ -28,6 +28,7 @@ from verify.kernel.ranges import Range
 from verify.kernel.smoothness import is_continuous
 from verify.kernel.terms import ZERO, Expr, substitute
 from verify.prover.decide import decide
+from verify.prover.search.sampling import place
 from verify.prover.statement import Inequality
 from verify.prover.wellposed import Undefined
 
@@ -135,7 +136,7 @@ def members(parameters: Parameters) -> list[Values]:
     """Three unremarkable values of the parameters, and then simple ones: closed ends, 0 and ±1."""
     inside: list[Values] = [
         {name: _inside(found, share + Fraction(k, 97)) for k, (name, found) in enumerate(parameters.items())}
-        for share in (Fraction(389, 1009), Fraction(947, 1013), Fraction(61, 1019))
+        for share in (Fraction(389, 1009), Fraction(797, 1013), Fraction(131, 1019))
     ]
     simple = []
     for name, found in parameters.items():
@@ -156,10 +157,5 @@ def _closed_ends(found: Range) -> list[Expr]:
 
 
 def _inside(found: Range, share: Fraction) -> Fraction:
-    def near(end: Expr) -> Fraction:
-        return Fraction(end.value if end.op == "num" else Real(expand(end)).bracket().lo)
-
-    share %= 1
-    if found.lo and found.hi:
-        return near(found.lo) + (near(found.hi) - near(found.lo)) * share
-    return near(found.lo) + 4 * share if found.lo else near(found.hi) - 4 * share if found.hi else 6 * share - 2
+    lo, hi = (Real(expand(end)) if end else Real(infinite=side) for end, side in ((found.lo, -1), (found.hi, 1)))
+    return place(inner_box(lo, hi)["t"], share % 1)

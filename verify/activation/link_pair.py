@@ -2,37 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
 from flint import arb, ctx
 
 from verify.activation.pair import Pair, Primitive, not_negative
 from verify.analysis.pieces import Piece
-from verify.analysis.reals import (
-    ORIGIN,
-    Function,
-    Real,
-    accurately,
-    ball_bracket,
-    between,
-    crossing,
-    infinite_bracket,
-    on_balls,
-)
+from verify.analysis.reals import ABOVE_ALL, ORIGIN, Function, Real, accurately, ball_bracket, between, crossing
 from verify.analysis.shape import Shape
 from verify.evidence import Bracket
 from verify.kernel.arithmetic.interval import ball
 from verify.kernel.goals import Unknown
-from verify.kernel.terms import Expr
 
 
 class LinkPair(Pair):
     """Its own pieces are in scores, and those that rise carry the link's formula. `mirror` is the link's graph."""
 
-    def __init__(self, link: Shape, primitive: Primitive, elementary: Callable[[Piece], Expr | None]) -> None:
-        """`elementary` gives a proved antiderivative as a formula, where there is one."""
-        self.elementary = elementary
+    def __init__(self, link: Shape, primitive: Primitive) -> None:
         self.mirror = Pair(link.formula, link.pieces, primitive)
         self.link_pieces: dict[Piece, Piece] = {}
         super().__init__(link.formula, tuple(self._turned(link.pieces)), primitive)
@@ -56,7 +43,7 @@ class LinkPair(Pair):
         return self.mirror.link_end(t, -1)
 
     def on_balls(self, piece: Piece) -> Function:
-        return partial(_inverse_at, self.link_pieces[piece]) if piece in self.link_pieces else lambda t: arb.nan()
+        return partial(self._inverse_at, self.link_pieces[piece]) if piece in self.link_pieces else lambda t: arb.nan()
 
     def solve(self, piece: Piece, r: Real) -> Real:
         return r.put_into(piece.core)
@@ -68,7 +55,7 @@ class LinkPair(Pair):
         return (found := self._to_the_end(side)) is not None and not found[1].infinite
 
     def conjugate(self, y: Real) -> Bracket:
-        return infinite_bracket(1) if self.is_outside(y) else self._from(y, self.at_origin, ORIGIN)
+        return ABOVE_ALL.bracket() if self.is_outside(y) else self._from(y, self.at_origin, ORIGIN)
 
     def bregman(self, y: Real, p: Real) -> Bracket:
         if self.is_outside(y) or self.is_outside(p) or not y.compare(p) or (u := self.link(p)).infinite:
@@ -88,36 +75,35 @@ class LinkPair(Pair):
             raise Unknown("the link's integral up to this end was not found")
         start, rest = found
         if rest.infinite:
-            return infinite_bracket(1)
+            return ABOVE_ALL.bracket()
         area = self.mirror.area(u, start, p)
         return not_negative(accurately(lambda: area + rest.ball() - u.ball() * (y.ball() - start.ball())))
 
     def _to_the_end(self, side: int) -> tuple[Real, Real] | None:
         """A level of the outermost piece, and the link's integral from there to the range's end."""
         piece = self.mirror.outermost(side)
-        integral = self.elementary(piece)
+        integral = found.formula if (found := self.primitive(piece)) else None
         if integral is None or (end := piece.limit(integral, side)) is None:
             return None
         start = Real.of(between(piece.lo, piece.hi))
         return start, end if end.infinite else Real.of(end.expr - start.put_into(integral).expr)
 
+    def _inverse_at(self, piece: Piece, t: arb) -> arb:
+        """The level at which a rising piece of the link has this value."""
+        link, ends = self.mirror.on_balls(piece), []
+        for side in (-1, 1):
+            r, end, share = ball(between(piece.lo, piece.hi)).mid(), piece.end(side), arb(0.5)
+            for _ in range(24):  # Each step is the square of the last, so these reach further than any float.
+                if side * (link(r) - t) > 0:
+                    break
+                r = (r + side / share if end.infinite else end.ball() - (end.ball() - r) * share).mid()
+                share = (share * share).max(arb(2) ** -(ctx.prec // 8)) if not end.infinite else share * share
+            else:
+                return arb.nan() if end.infinite else end.ball().union(r)
+            ends.append(r)
+        return crossing(lambda r: link(r) - t, ends[0], ends[1], ctx.prec - 8).as_ball()
+
 
 def _with_levels(piece: Piece, first: Real, last: Real) -> Piece:
     vars(piece).update(first=first, last=last)
     return piece
-
-
-def _inverse_at(piece: Piece, t: arb) -> arb:
-    """The level at which a rising piece of the link has this value."""
-    link, ends = on_balls(piece.core), []
-    for side in (-1, 1):
-        r, end, share = ball(between(piece.lo, piece.hi)).mid(), piece.end(side), arb(0.5)
-        for _ in range(24):  # Each step is the square of the last, so these reach further than any float.
-            if side * (link(r) - t) > 0:
-                break
-            r = (r + side / share if end.infinite else end.ball() - (end.ball() - r) * share).mid()
-            share = (share * share).max(arb(2) ** -(ctx.prec // 8)) if not end.infinite else share * share
-        else:
-            return arb.nan() if end.infinite else end.ball().union(r)
-        ends.append(r)
-    return crossing(lambda r: link(r) - t, ends[0], ends[1], ctx.prec - 8).as_ball()

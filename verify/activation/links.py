@@ -41,10 +41,10 @@ def _anchors(link: Expr) -> Iterator[Real]:
 
 def _inverse(link: Expr, level: Real, scores: Range, parameters: Parameters, values: Values) -> Expr | None:
     """The branch that passes through this level, once link(inverse(t)) = t is proved for these scores."""
-    from verify.activation.closed.solving import candidates  # Only the worker imports SymPy.
+    from verify.activation.closed.inverse import candidate_inverses  # Only the worker imports SymPy.
 
     score = value_at(link, {**values, "t": level.expr})
-    for inverse in candidates(link, T, parameters):
+    for inverse in candidate_inverses(link, parameters):
         if "lambertw" in operations(inverse) and not parameters:  # The link itself is far easier to work with.
             continue
         with suppress(NotDefined, Unknown):

@@ -6,41 +6,42 @@ g(t) = −A(0, 0, t), ℓ(y, t) = −A(y, 0, t), f(y) = A(y, 0, s) and D(y, p) =
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
-from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
+from typing import NamedTuple
 
 from flint import arb, ctx
 
 from verify.activation.tails import Tail
+from verify.analysis import reals
 from verify.analysis.pieces import Piece, value_at
 from verify.analysis.quadrature import integral
-from verify.analysis.reals import (
-    BITS,
-    ORIGIN,
-    PRECISIONS,
-    Function,
-    Real,
-    Root,
-    T,
-    accurately,
-    ball_bracket,
-    between,
-    infinite_bracket,
-    on_balls,
-)
-from verify.analysis.zeros import candidate_zeros, preimages, rational_integral
+from verify.analysis.reals import ABOVE_ALL, BITS, ORIGIN, PRECISIONS, Function, Real, Root, T, accurately, between
+from verify.analysis.shape import Extent
+from verify.analysis.zeros import exact_zeros
 from verify.evidence import Bracket
 from verify.kernel.arithmetic.interval import Interval
 from verify.kernel.arithmetic.rigorous import precision
+from verify.kernel.calculus import derivative
 from verify.kernel.goals import Unknown
-from verify.kernel.points import NotDefined, sign_at
-from verify.kernel.terms import Expr
+from verify.kernel.points import sign_at
+from verify.kernel.terms import ZERO, Expr, substitute
 
-Primitive = Callable[[Piece], Function | None]
 _FAR = 64
 _STEPS = 1200
+_MAX_DEGREE = 16
+_LARGEST_POLYNOMIAL = 2000
+
+
+class Antiderivative(NamedTuple):
+    on_balls: Function
+    formula: Expr | None
+    """None if it needs a function that the kernel lacks."""
+
+
+Primitive = Callable[[Piece], Antiderivative | None]
 
 
 class Pair:
@@ -64,6 +65,9 @@ class Pair:
     def range_end(self, side: int) -> Real | None:
         return self.outermost(side).level(side)
 
+    def is_flat_within(self, scores: Extent) -> bool:
+        return any(piece.is_flat and piece.within(scores.lo, scores.hi) for piece in self.pieces)
+
     def _tail(self, side: int) -> Tail:
         if side not in self._tails:
             self._tails[side] = Tail(self.outermost(side), side)
@@ -83,7 +87,7 @@ class Pair:
         return self._tail(side).converges
 
     def on_balls(self, piece: Piece) -> Function:
-        return on_balls(piece.core)
+        return reals.on_balls(piece.core)
 
     def solve(self, piece: Piece, r: Real) -> Real:
         """The score at which a rising piece meets a level that lies strictly inside its range."""
@@ -111,24 +115,24 @@ class Pair:
         return self.link_end(r, -side) if side else ORIGIN
 
     def conjugate(self, y: Real) -> Bracket:
-        return infinite_bracket(1) if self.is_outside(y) else self._divergence(y, ORIGIN)
+        return ABOVE_ALL.bracket() if self.is_outside(y) else self._divergence(y, ORIGIN)
 
     def bregman(self, y: Real, p: Real) -> Bracket:
         if self.is_outside(y) or self.is_outside(p):
-            return infinite_bracket(1)
+            return ABOVE_ALL.bracket()
         if not y.compare(p):
             return ORIGIN.bracket()
-        return infinite_bracket(1) if (u := self.link(p)).infinite else self._divergence(y, u)
+        return ABOVE_ALL.bracket() if (u := self.link(p)).infinite else self._divergence(y, u)
 
     def loss(self, y: Real, t: Real) -> Bracket:
-        return ball_bracket(self.area(y, ORIGIN, t).neg(exact=True))
+        return reals.ball_bracket(self.area(y, ORIGIN, t).neg(exact=True))
 
     def _divergence(self, y: Real, u: Real) -> Bracket:
         s = self.link(y)
         if not s.infinite:
             return exact.bracket() if (exact := self._rational_area(y, u, s)) else not_negative(self.area(y, u, s))
         if self.diverges(s.infinite):
-            return infinite_bracket(1)
+            return ABOVE_ALL.bracket()
         start, rest = self._tail(s.infinite).beyond(u, lambda t: self.area(y, u, t))
         return not_negative(self.area(y, u, start), rest)
 
@@ -137,7 +141,9 @@ class Pair:
         way, total = s.compare(u), Fraction(0)
         for piece in self.pieces if way else ():
             if ends := _clipped(piece, *(u, s)[::way]):
-                if (part := rational_integral(y.expr - piece.core, ends[0].expr, ends[1].expr)) is None:
+                if not piece.smooth:
+                    return None
+                if (part := _polynomial_integral(y.expr - piece.core, ends[0].expr, ends[1].expr)) is None:
                     return None
                 total += way * part
         return Real.of(total)
@@ -167,9 +173,21 @@ class Pair:
             level = Real(piece.core)
             return (b - a) * (y.ball() - level.ball()) if y.compare(level) else arb(0)
         primitive = self.primitive(piece) if use_primitive else None
-        if primitive and (found := y.ball() * (b - a) - (primitive(b) - primitive(a))).is_finite():
+        if primitive and (found := y.ball() * (b - a) - (primitive.on_balls(b) - primitive.on_balls(a))).is_finite():
             return found
         return integral(piece.formula, y.ball(), a, b) if ctx.prec <= PRECISIONS[2] else arb.nan()
+
+
+def _polynomial_integral(formula: Expr, lo: Expr, hi: Expr) -> Fraction | None:
+    """By Taylor's formula, if that comes to an end and every term is rational."""
+    total = ZERO
+    for k in range(1, _MAX_DEGREE):
+        total += substitute(formula, {"t": lo}) * (hi - lo) ** k / math.factorial(k)
+        if total.op != "num" or formula.size > _LARGEST_POLYNOMIAL:
+            return None
+        if (formula := derivative(formula, "t")) is ZERO:
+            return Fraction(total.value)
+    return None
 
 
 def _clipped(piece: Piece, lo: Real, hi: Real) -> tuple[Real, Real] | None:
@@ -188,11 +206,8 @@ def _solved(piece: Piece, r: Real) -> Real:
     if r.exact is None:
         raise Unknown("the level has no closed form")
     guard, ends = piece.core - r.exact, {}
-    with suppress(Unknown, NotDefined):
-        for at in candidate_zeros(guard, piece.scope) if piece.scope else preimages(piece.core, r.exact):
-            is_inside = at.compare(piece.lo) > 0 > at.compare(piece.hi)
-            if is_inside and not at.put_into(guard, piece.scope).compare(0):
-                return at
+    if exact := exact_zeros(guard, piece.lo, piece.hi, piece.scope):
+        return exact[0]
     if piece.scope:
         raise Unknown("the score was not found as a formula")
     x = Fraction(0) if piece.lo.compare(0) < 0 < piece.hi.compare(0) else between(piece.lo, piece.hi)

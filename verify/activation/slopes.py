@@ -19,7 +19,6 @@ from verify.analysis.shape import Extent, Shape, shape_of
 from verify.evidence import Verdict
 from verify.kernel.calculus import derivative
 from verify.kernel.goals import Unknown
-from verify.kernel.points import NotDefined
 
 _WINDOW = Extent(Real.of(-8), Real.of(8))
 
@@ -29,10 +28,6 @@ class Measure(NamedTuple):
 
     estimates: Sequence[Estimate]
     proof: Verdict | None = None
-
-
-def with_bound(verdict: Verdict, bound: Real, summary: str) -> Verdict:
-    return replace(verdict, summary=summary, values={"bound": bound.bracket()})
 
 
 def extreme_slope(graph: Graph, side: int) -> Measure:
@@ -46,24 +41,27 @@ def extreme_slope(graph: Graph, side: int) -> Measure:
 
     inside, proof = (INFINITE, None) if side in graph.shape.steps else supremum(slopes(graph.shape), prove)
     estimates = [inside]
-    for fixed, shape in graph.faces[1:]:
+    for face in graph.faces[1:]:
+        fixed, shape = face
         inner, outer = InnerEnd(slopes(shape)), inside.hi.where(fixed, shape.scope)
         if inner.value != outer:
             inner.explore()
-        estimates.append(INFINITE if side in shape.steps else _between(inner.value, outer))
+        is_reached = face.agrees(inside.hi, inner.value)
+        estimates.append(INFINITE if side in shape.steps else Estimate(outer if is_reached else inner.value, outer))
     if proof is not None:
-        bound, subject = inside.hi if side > 0 else -inside.hi, "its link" if graph.is_link else "it"
-        proof = with_bound(
-            proof, bound, f"No chord of {subject} has a slope {'above' if side > 0 else 'below'} {bound}."
-        )
+        proof = _stating(proof, inside.hi if side > 0 else -inside.hi, side, "its link" if graph.is_link else "it")
     return Measure(estimates if side > 0 else [-estimate for estimate in estimates], proof)
 
 
-def _between(inner: Real, outer: Real) -> Estimate:
-    with suppress(Unknown):
-        if not inner.compare(outer):
-            return Estimate.of(outer)
-    return Estimate(inner, outer)
+def lipschitz_proof(graph: Graph, bound: Real) -> Verdict | None:
+    """The theorem |a(t₂) − a(t₁)| ≤ L|t₂ − t₁|, for the outer end L of the constant."""
+    is_proved = not (graph.is_link or bound.infinite) and (proof := graph.chords(0, bound.expr)).status == "proved"
+    return _stating(proof, bound, 0, "it") if is_proved else None
+
+
+def _stating(proof: Verdict, bound: Real, side: int, subject: str) -> Verdict:
+    summary = f"No chord of {subject} has a slope {('below', 'of size above', 'above')[side + 1]} {bound}."
+    return replace(proof, summary=summary, values={"bound": bound.bracket()})
 
 
 def on_pieces(terms: Sequence[Term]) -> tuple[Estimate, Verdict | None]:
@@ -98,15 +96,13 @@ def _smoothness(shape: Shape, is_link: bool) -> tuple[Estimate, Verdict | None]:
 
 
 def _kinks(shape: Shape) -> list[bool | None]:
-    """For each break, whether the slope changes there or is infinite."""
-    return [_is_kink(before, after) for before, after in pairwise(shape.pieces)]
-
-
-def _is_kink(before: Piece, after: Piece) -> bool | None:
-    left, right = before.limit(before.slope, 1), after.limit(after.slope, -1)
-    with suppress(Unknown, NotDefined):
-        return None if left is None or right is None else bool(left.infinite or left.compare(right))
-    return None
+    """For each break, whether the slope changes there or is infinite. None is not known."""
+    kinks: list[bool | None] = [None] * (len(shape.pieces) - 1)
+    for k, (before, after) in enumerate(pairwise(shape.pieces)):
+        if (left := before.limit(before.slope, 1)) and (right := after.limit(after.slope, -1)):
+            with suppress(Unknown):
+                kinks[k] = bool(left.infinite or left.compare(right))
+    return kinks
 
 
 def _has_a_kink_near_zero(shape: Shape) -> bool:

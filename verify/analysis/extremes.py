@@ -11,7 +11,7 @@ from verify.analysis.estimates import Estimate, larger
 from verify.analysis.pieces import Piece, guard_of
 from verify.analysis.proving import STEPS
 from verify.analysis.reals import ABOVE_ALL, BELOW_ALL, Real, proof_range
-from verify.analysis.zeros import candidate_zeros
+from verify.analysis.zeros import exact_zeros
 from verify.evidence import Verdict
 from verify.kernel.arithmetic.interval import fraction
 from verify.kernel.budget import Exhausted, budget
@@ -104,13 +104,11 @@ class InnerEnd:
         """With parameters: at the stationary points, or at the sample's peak as it moves with the parameters."""
         if not piece.smooth or start is not None:
             return
-        stationary = candidate_zeros(derivative(formula, "t"), piece.scope)
+        stationary = exact_zeros(derivative(formula, "t"), piece.lo, piece.hi, piece.scope)
         for at in (*stationary, *_moving_peaks(piece, formula)):
-            with suppress(Unknown, NotDefined):
-                if at.compare(piece.lo) > 0 > at.compare(piece.hi):
-                    value = at.put_into(formula, piece.scope)
-                    if at in stationary or not (value.scope or self.value.scope):
-                        self._offer(value, is_simple=at in stationary)
+            value = at.put_into(formula, piece.scope)
+            if at in stationary or not (value.scope or self.value.scope):
+                self._offer(value, is_simple=at in stationary)
 
 
 def _climbed(piece: Piece, formula: Expr, start: Fraction | None) -> Climb:
@@ -137,4 +135,4 @@ def _moving_peaks(piece: Piece, formula: Expr) -> Iterator[Real]:
         arguments = [part.args[0] for part in walk(formula) if part.args and part.op not in ("add", "mul", "ipow")]
         for argument in dict.fromkeys(arguments):
             if (there := substitute(argument, sample | peak)).op == "num":
-                yield from candidate_zeros(argument - there.value.limit_denominator(10**18), piece.scope)
+                yield from exact_zeros(argument - round(there.value, 18), piece.lo, piece.hi, piece.scope)

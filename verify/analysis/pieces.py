@@ -23,10 +23,11 @@ from verify.kernel.functions import FUNCTIONS, KINKS
 from verify.kernel.goals import Unknown
 from verify.kernel.limits import limit
 from verify.kernel.points import NotDefined
-from verify.kernel.ranges import Range
+from verify.kernel.ranges import Range, Span
 from verify.kernel.rules.mean_value import Bounds
+from verify.kernel.rules.regions import branch, switch
 from verify.kernel.smoothness import has_branches, is_continuous, is_evident, smooth
-from verify.kernel.terms import COMPARISONS, FALSE, TRUE, ZERO, Expr, call, holds, num, replace, substitute, walk
+from verify.kernel.terms import COMPARISONS, ZERO, Expr, call, num, replace, substitute, walk
 
 MAX_PIECES = 400
 
@@ -118,7 +119,7 @@ class Piece:
         """Whether that is proved for every value of the parameters."""
         place, span = Bounds(self.lo.exact, self.hi.exact).swept_by("t")
         box = self.scope.box.put("t", span)
-        ranges = {name: Range(_end(each.lo), _end(each.hi)) for name, each in box.items()}
+        ranges = {name: _range_of(each) for name, each in box.items()}
         with suppress(Unknown):
             needs = smooth(substitute(self.core, {"t": place}), box)
             return all(is_evident(need) or attempt(need.expr, ">", ZERO, ranges).status == "proved" for need in needs)
@@ -135,8 +136,8 @@ class Piece:
         return changed(self, lo=lo, hi=hi) if lo.compare(hi) < 0 else None
 
 
-def _end(end: Fraction | None) -> Expr | None:
-    return None if end is None else num(end)
+def _range_of(span: Span) -> Range:
+    return Range(None if span.lo is None else num(span.lo), None if span.hi is None else num(span.hi))
 
 
 def _pole(formula: Expr, end: Real, side: int) -> Real | None:
@@ -150,7 +151,7 @@ def _pole(formula: Expr, end: Real, side: int) -> Real | None:
 def cut(formula: Expr, lo: Real = BELOW_ALL, hi: Real = ABOVE_ALL) -> tuple[Piece, ...]:
     """The pieces, in order, of a formula that is defined between the two ends."""
     pieces: list[Piece] = []
-    for piece in map(_levelled, split(with_branches_shown(formula), lo, hi)):
+    for piece in map(levelled, split(with_branches_shown(formula), lo, hi)):
         if pieces and _continues(pieces[-1], piece, formula):
             piece = Piece(pieces.pop().lo, piece.hi, piece.formula)
         pieces.append(piece)
@@ -173,23 +174,15 @@ def switches(formula: Expr) -> list[Expr]:
     return [part for part in evaluated(formula) if part.op in (*KINKS, *COMPARISONS, "xlog")]
 
 
-def guard_of(switch: Expr) -> Expr:
+def guard_of(part: Expr) -> Expr:
     """The formula whose sign settles a switch."""
-    return expand(switch.args[0] if switch.op in ("abs", "xlog") else switch.args[1] - switch.args[0])
+    return expand(switch(part))
 
 
-def settled(formula: Expr, switch: Expr, side: int) -> Expr:
+def settled(formula: Expr, part: Expr, side: int) -> Expr:
     """The formula where the switch's guard has this sign."""
-    args = switch.args
-    if switch.op in COMPARISONS:
-        branch = TRUE if holds(switch.op, side) else FALSE
-    elif switch.op == "abs":
-        branch = args[0] if side >= 0 else -args[0]
-    elif switch.op == "xlog":
-        branch = args[0] * call("log", args[1]) if side else ZERO
-    else:
-        branch = args[(side > 0) == (switch.op == "max")]
-    return replace(formula, {switch: branch})
+    is_logarithm = part.op == "xlog" and side
+    return replace(formula, {part: part.args[0] * call("log", part.args[1]) if is_logarithm else branch(part, side)})
 
 
 def branch_at(formula: Expr, point: Real) -> Expr:
@@ -236,13 +229,13 @@ def _parts(
                 return [(replace(formula, {part: ZERO}), lo, hi)]
             if not has_branches(guard) and (cusps := zeros(guard, lo, hi)):
                 return [(formula, a, b) for a, b in pairwise([lo, *cusps, hi])]
-    for switch in switches(formula):
+    for part in switches(formula):
         # Where the kinks of |sin t| have no end, an outer switch may yet cut out a part that has few.
         with suppress(Unknown):
-            if is_continuous(guard := substitute(guard_of(switch), values)):
-                gaps = pairwise([lo, *zeros(guard, lo, hi, touching=switch.op not in KINKS), hi])
-                parts = [(settled(formula, switch, _sign_between(guard, a, b)), a, b) for a, b in gaps]
-                guards.append(guard_of(switch))
+            if is_continuous(guard := substitute(guard_of(part), values)):
+                gaps = pairwise([lo, *zeros(guard, lo, hi, touching=part.op not in KINKS), hi])
+                parts = [(settled(formula, part, _sign_between(guard, a, b)), a, b) for a, b in gaps]
+                guards.append(guard_of(part))
                 return parts
     if switches(formula):
         raise Unknown("the kinks could not be listed")
@@ -273,10 +266,12 @@ def _sign_between(guard: Expr, lo: Real, hi: Real) -> int:
     raise Unknown("a guard is 0 wherever it was tried")
 
 
-def _levelled(piece: Piece) -> Piece:
+def levelled(piece: Piece) -> Piece:
     """A piece that is flat only after cancelling, such as (t + 2) − (t + 1), as a constant."""
-    if piece.smooth and not piece.is_flat and vanishes(piece.slope, piece.lo, piece.hi):
-        return Piece(piece.lo, piece.hi, Real.of(between(piece.lo, piece.hi)).put_into(piece.core).expr)
+    with suppress(Unknown, NotDefined):
+        may_be_flat = piece.smooth and not (piece.is_flat or piece.is_never_flat)
+        if may_be_flat and piece.holds(piece.slope, "==").status == "proved":
+            return changed(piece, formula=piece.inner_point().put_into(piece.core, piece.scope).expr)
     return piece
 
 

@@ -113,7 +113,7 @@ class Real:
 
     def bracket(self) -> Bracket:
         if self.infinite:
-            return infinite_bracket(self.infinite)
+            return Bracket("inf", "inf", "oo") if self.infinite > 0 else Bracket("-inf", "-inf", "-oo")
         if self.expr.op == "num":
             return Bracket.between(self.expr.value, self.expr.value, exact=text(self.expr))
         if self.scope:
@@ -151,10 +151,6 @@ class Real:
 
 
 ORIGIN, BELOW_ALL, ABOVE_ALL = Real(), Real(infinite=-1), Real(infinite=1)
-
-
-def infinite_bracket(side: int) -> Bracket:
-    return Bracket("inf", "inf", "oo") if side > 0 else Bracket("-inf", "-inf", "-oo")
 
 
 def ball_bracket(x: arb, exact: str | None = None) -> Bracket:

@@ -2,23 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from fractions import Fraction
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from verify.analysis.pieces import Piece, cut, split, value_at, with_branches_shown
+from verify.analysis.pieces import Piece, cut, levelled, split, value_at, with_branches_shown
 from verify.analysis.proving import NO_PARAMETERS, Scope
 from verify.analysis.reals import ABOVE_ALL, BELOW_ALL, Real, proof_range
-from verify.analysis.zeros import candidate_zeros
+from verify.analysis.zeros import exact_zeros
 from verify.evidence import Verdict
 from verify.kernel.definitions import expand
 from verify.kernel.goals import Unknown
 from verify.kernel.points import NotDefined
 from verify.kernel.smoothness import is_continuous
-from verify.kernel.terms import Expr, substitute
+from verify.kernel.terms import Expr
 
 
 class Extent(NamedTuple):
@@ -110,7 +109,7 @@ def _for_all(formula: Expr, extent: Extent, scope: Scope) -> tuple[tuple[Piece, 
         if all(piece.lo.compare(piece.hi) < 0 and piece.is_analytic() for piece in pieces):
             proofs = [scope.attempt(formula, "==", each.formula, proof_range(each.lo, each.hi)) for each in pieces]
             if all(proof.status == "proved" for proof in proofs):
-                return tuple(map(_levelled, pieces)), tuple(proofs)
+                return tuple(map(levelled, pieces)), tuple(proofs)
     return (Piece(extent.lo, extent.hi, with_branches_shown(formula), False, scope),), ()
 
 
@@ -120,22 +119,10 @@ def _suggested(formula: Expr, extent: Extent, scope: Scope) -> Iterator[Piece]:
     found = list(split(with_branches_shown(formula), extent.lo, extent.hi, sample, guards))
     if not all(piece.smooth and not piece.hi.root for piece in found):
         raise Unknown("a break has no closed form")
-    roots = [root for guard in dict.fromkeys(guards) for root in candidate_zeros(guard, scope)]
+    roots = [root for guard in dict.fromkeys(guards) for root in exact_zeros(guard, BELOW_ALL, ABOVE_ALL, scope)]
     start = extent.lo
     for part, (*_, last) in groupby(found, key=lambda piece: piece.formula):
-        stop = extent.hi if last is found[-1] else _matching(roots, last.hi, sample)
+        matching = (root for root in roots if not root.where(sample).compare(last.hi))
+        stop = extent.hi if last is found[-1] else next(matching, last.hi)
         yield Piece(start, stop, part, scope=scope)
         start = stop
-
-
-def _matching(formulas: list[Real], value: Real, sample: Mapping[str, Fraction]) -> Real:
-    return next((formula for formula in formulas if not formula.where(sample).compare(value)), value)
-
-
-def _levelled(piece: Piece) -> Piece:
-    """A piece that is flat only after cancelling, as a formula in the parameters alone."""
-    with suppress(Unknown, NotDefined):
-        if not piece.is_flat and not piece.is_never_flat and piece.holds(piece.slope, "==").status == "proved":
-            level = Real.checked(substitute(piece.core, {"t": piece.inner_point().expr}), piece.scope)
-            return Piece(piece.lo, piece.hi, level.expr, scope=piece.scope)
-    return piece

@@ -16,14 +16,13 @@ from verify.activation.closed.cases import Row, Rows, Where, finished
 from verify.activation.closed.conjugate import Branch, bregman_rows, conjugate_rows, link_rows, value_at
 from verify.activation.closed.forms import HEADS, Forms, Member, Problem
 from verify.activation.closed.identities import Judge, Point, landmarks, scores_in, tested
-from verify.activation.closed.inverse import Solution, solutions
+from verify.activation.closed.inverse import FAILURES, Solution, solutions
 from verify.activation.closed.proof import proved_for_all
-from verify.activation.closed.solving import FAILURES, symbols_of
-from verify.activation.closed.symbols import R, T, Y
+from verify.activation.closed.symbols import R, T, Y, symbols_of
 from verify.activation.closed.tidy import shorter, with_real_logarithms, without_absolute_values
-from verify.activation.pair import Pair
+from verify.activation.pair import Antiderivative, Pair
 from verify.analysis.pieces import Piece
-from verify.analysis.reals import ORIGIN, Function, Real
+from verify.analysis.reals import ORIGIN, Real
 from verify.analysis.zeros import in_order, vanishes
 from verify.errors import InputError
 from verify.kernel.arithmetic.interval import ball
@@ -31,7 +30,7 @@ from verify.kernel.arithmetic.rigorous import precision
 from verify.kernel.definitions import expand
 from verify.kernel.goals import Box
 from verify.kernel.ranges import Span
-from verify.kernel.terms import Expr, deep_recursion
+from verify.kernel.terms import deep_recursion
 from verify.syntax.symbolic import from_sympy, to_sympy
 
 _BITS = 512
@@ -43,8 +42,7 @@ def derive(problem: Problem, patient: bool) -> Forms:
         if any(end.root for end in ends) or not all(piece.smooth for piece in problem.pieces):
             return Forms(finished([Row(to_sympy(problem.formula), ())]))
         forms = _Derivation(problem, patient).forms()
-        is_stuck = problem.monotone and not (forms.link or patient or problem.parameters)
-        if is_stuck and (halved := _cut_at_landmarks(problem)):
+        if problem.monotone and not (forms.link or problem.parameters) and (halved := _cut_at_landmarks(problem)):
             return max(forms, _Derivation(halved, patient).forms(), key=lambda each: len(each.found))
         return forms
 
@@ -154,28 +152,15 @@ class _Derivation:
         return None
 
 
-def proved_primitive(piece: Piece) -> Function | None:
-    return None if (found := _proved_term(piece)) is None else partial(_primitive_at, found)
-
-
-def _proved_term(piece: Piece) -> Term | None:
+def proved_primitive(piece: Piece) -> Antiderivative | None:
     """The antiderivative is real at a point of the piece, and its derivative there is the piece, exactly."""
     if not piece.smooth or piece.lo.root or piece.hi.root:
         return None
     with suppress(NoRule, InputError, *FAILURES), precision(_BITS):
         found = antiderivative(to_sympy(piece.formula, {"t": T}), T)
-        found = with_real_logarithms(found, {T: ball(scores_in(piece)[0])})
-        slope = expand(from_sympy(found.diff(T)))
-        if vanishes(slope - piece.core, piece.lo, piece.hi):
-            return found
+        found, formula = with_real_logarithms(found, {T: ball(scores_in(piece)[0])}), None
+        if vanishes(expand(from_sympy(found.diff(T))) - piece.core, piece.lo, piece.hi):
+            with suppress(InputError):
+                formula = expand(from_sympy(found))
+            return Antiderivative(lambda t: ball_of(found, {T: t}), formula)
     return None
-
-
-def proved_formula(piece: Piece) -> Expr | None:
-    with suppress(InputError):
-        return None if (found := _proved_term(piece)) is None else expand(from_sympy(found))
-    return None
-
-
-def _primitive_at(term: Term, t: arb) -> arb:
-    return ball_of(term, {T: t})

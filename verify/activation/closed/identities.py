@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 from itertools import product
@@ -16,42 +15,31 @@ from verify.activation.closed.cases import Rows, value_of
 from verify.activation.closed.forms import Member
 from verify.activation.closed.symbols import P, R, T, Y
 from verify.analysis.pieces import Piece
-from verify.analysis.reals import ORIGIN, Real, between, on_balls
-from verify.analysis.zeros import preimages
+from verify.analysis.reals import ORIGIN, Real, inner_box, on_balls
+from verify.analysis.zeros import exact_zeros
 from verify.evidence import Verdict
 from verify.kernel.arithmetic.interval import ball
 from verify.kernel.calculus import derivative
-from verify.kernel.goals import Box, Unknown
-from verify.kernel.points import NotDefined
-from verify.kernel.terms import ZERO, var, walk
+from verify.kernel.goals import Box
+from verify.kernel.terms import var, walk
+from verify.prover.search.sampling import place
 
-_SHARES = [Fraction(k, 1009) for k in (439, 811, 173, 3, 1006, 601, 307)]
-_DISTANCES = [Fraction(k, 101) for k in (71, 233, 7, 467, 131, 907, 2003)]
-_SCALES = [Fraction(10) ** k for k in (-9, -3, 0, 1, 2, 3, 6)]
+_SHARES = [Fraction(k, 1009) for k in (439, 811, 173, 601, 307, 907, 71)]
+_SCALES = [Fraction(10) ** k for k in (0, 1, -1, -3, -9, 2, 3, 6)]
 _MOST_LANDMARKS = 6
 
 
 def scores_in(piece: Piece) -> list[Fraction]:
     """Unremarkable points, spread from the piece's middle out to its ends, the most central first."""
-    if piece.lo.infinite and piece.hi.infinite:
-        return [way * d for d in _DISTANCES for way in (1, -1)]
-    if piece.lo.infinite or piece.hi.infinite:
-        end, way = (piece.hi, -1) if piece.lo.infinite else (piece.lo, 1)
-        return [
-            between(*[Real.of(end.expr + way * d * k) for k in (1, Fraction(1001, 1000))][::way]) for d in _DISTANCES
-        ]
-    width = piece.hi.expr - piece.lo.expr
-    return [between(*[Real.of(piece.lo.expr + width * (s + k)) for k in (0, Fraction(1, 4001))]) for s in _SHARES]
+    span = inner_box(piece.lo, piece.hi)["t"]
+    return [place(span, share) for share in _SHARES]
 
 
 def landmarks(piece: Piece) -> list[Real]:
     """Where an argument such as t − 25, or the slope, is 0. A formula's branch can change only at some such place."""
     sums = [part for part in walk(piece.core) if part.op == "add" and not derivative(part, "t").variables]
-    found = []
-    for guard in (var("t"), *sums, piece.slope):
-        with suppress(Unknown, NotDefined):
-            found += [at for at in preimages(guard, ZERO) if at.exact] if guard.variables else []
-    return [at for at in dict.fromkeys(found) if at.compare(piece.lo) > 0 > at.compare(piece.hi)]
+    guards = [guard for guard in (var("t"), *sums, piece.slope) if guard.variables]
+    return list(dict.fromkeys(at for guard in guards for at in exact_zeros(guard, piece.lo, piece.hi)))
 
 
 def scores_at_every_scale(piece: Piece) -> list[Fraction]:
@@ -62,12 +50,6 @@ def scores_at_every_scale(piece: Piece) -> list[Fraction]:
     distances = [_SHARES[0] * d for d in (*_SCALES, *[reach * scale for scale in _SCALES[-2:]])]
     scores = dict.fromkeys(centre + way * d for centre in centres for d in distances for way in (1, -1))
     return [x for x in scores if piece.lo.compare(x) < 0 < piece.hi.compare(x)]
-
-
-def _levels_of(piece: Piece) -> list[Real]:
-    if not (piece.first and piece.last) or piece.first.compare(piece.last) >= 0:
-        raise Unknown("the piece does not rise between known levels")
-    return [Real.of(level) for level in scores_in(Piece(piece.first, piece.last, piece.formula))]
 
 
 class Point(NamedTuple):
@@ -98,19 +80,14 @@ class Judge:
 
     def _points_of(self, piece: Piece) -> list[Point]:
         value = on_balls(piece.core)
-        points = [Point(t, value(t), not piece.is_flat) for t in map(ball, scores_in(piece))]
 
         def is_telling(point: Point) -> bool:
             change, size = abs(value(point.t + 2.0**-40) - point.r), abs(point.r) + 1
             return bool(size * 2.0**-200 < change < size)
 
-        telling = list(filter(is_telling, points))
-        if len(telling) < 4 and not piece.is_flat:  # It rises elsewhere, as sigmoid(t − 1000) does.
-            with suppress(Unknown):
-                scores = [self.pair.solve(piece, level).ball().mid() for level in _levels_of(piece)]
-                telling = [Point(t, value(t), True) for t in scores] + telling
-        far = [Point(t, value(t), not piece.is_flat) for t in map(ball, scores_at_every_scale(piece))]
-        return (telling or points) + list(filter(is_telling, far))
+        scores = map(ball, (*scores_in(piece), *scores_at_every_scale(piece)))
+        points = [Point(t, value(t), not piece.is_flat) for t in scores]
+        return list(filter(is_telling, points)) or points[: len(_SHARES)]
 
     def at(self, values: Values) -> Values:
         return {**self.parameters, **values}

@@ -7,14 +7,24 @@ spare the conjugate such terms as erf(erfinv(r)).
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import islice
 
 import sympy
 from sympy import LambertW, Rational, asin, exp, log, pi, sqrt
 
 from verify.activation.closed.balls import Term
 from verify.activation.closed.substitutions import X, affine, factored, in_exponential
+from verify.activation.closed.symbols import R, T, symbols_of
+from verify.analysis.proving import Parameters
+from verify.errors import InputError
+from verify.kernel.terms import Expr
+from verify.syntax.symbolic import from_sympy, to_sympy
 
 Solution = dict[Term, Term]
+FAILURES = (NotImplementedError, ValueError, TypeError, ArithmeticError, sympy.polys.BasePolynomialError)
+"""The ways in which SymPy gives up."""
+_MOST_CANDIDATES = 40
 
 _SIGNS = ((1, 1), (-1, -1), (-1, 1), (1, -1))
 _TURNS = (0, 1, -1, 2, -2)
@@ -38,6 +48,14 @@ _INVERSES: dict[Term, Callable[[Term], list[Term]]] = {
     sympy.sin: lambda v: [(-1) ** abs(k) * asin(v) + k * pi for k in _TURNS],
     sympy.cos: lambda v: [way * sympy.acos(v) + 2 * k * pi for k in _TURNS for way in (1, -1)],
 }
+
+
+def candidate_inverses(formula: Expr, parameters: Parameters) -> Iterator[Expr]:
+    """As trees in t. Whoever asks for them has them proved."""
+    with suppress(*FAILURES):
+        for solution in islice(solutions(to_sympy(formula, symbols_of(parameters)), R, T), _MOST_CANDIDATES):
+            with suppress(InputError):
+                yield from_sympy(solution[T].xreplace({R: T}))
 
 
 def solutions(term: Term, level: Term, t: Term) -> Iterator[Solution]:

@@ -13,8 +13,7 @@ from verify.activation.closed.balls import Term, Values, agree, ball_of
 from verify.activation.closed.cases import Row, Where, finished
 from verify.activation.closed.forms import Forms
 from verify.activation.closed.identities import scores_at_every_scale, scores_in
-from verify.activation.closed.inverse import solutions
-from verify.activation.closed.solving import FAILURES
+from verify.activation.closed.inverse import FAILURES, solutions
 from verify.activation.closed.symbols import P, R, T, Y
 from verify.activation.closed.tidy import shorter, with_real_logarithms
 from verify.activation.link_pair import LinkPair

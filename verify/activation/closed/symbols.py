@@ -7,7 +7,18 @@ from typing import Any
 
 import sympy
 
+from verify.analysis.proving import Parameters
+
 T, R, Y, P = sympy.symbols("t r y p", real=True)
+
+
+def symbols_of(parameters: Parameters) -> dict[str, Any]:
+    symbols = {"t": T}
+    for name, found in parameters.items():
+        span = found.hull(name)[0]
+        is_positive = span.lo is not None and (span.lo > 0 or (span.lo == 0 and not span.lo_closed))
+        symbols[name] = sympy.Symbol(name, **{"positive" if is_positive else "real": True})
+    return symbols
 
 
 class Dilogarithm(sympy.Function):  # type: ignore[misc]

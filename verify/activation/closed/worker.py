@@ -9,9 +9,8 @@ from typing import Any, TypeVar
 from verify import timebox
 from verify.activation.closed.forms import Forms, Problem
 from verify.activation.link_pair import LinkPair
+from verify.activation.pair import Antiderivative
 from verify.analysis.pieces import Piece
-from verify.analysis.reals import Function
-from verify.kernel.terms import Expr
 
 T = TypeVar("T")
 QUICK_SECONDS = 20.0
@@ -48,23 +47,12 @@ def closed_forms_of_link(pair: LinkPair) -> Forms:
 
 
 @lru_cache(maxsize=256)
-def primitive(piece: Piece) -> Function | None:
+def primitive(piece: Piece) -> Antiderivative | None:
     """An antiderivative of the piece whose derivative has been shown, exactly, to be the piece."""
 
-    def work() -> Function | None:
+    def work() -> Antiderivative | None:
         from verify.activation.closed.derive import proved_primitive
 
         return proved_primitive(piece)
-
-    return _within(QUICK_SECONDS, work)
-
-
-def elementary_primitive(piece: Piece) -> Expr | None:
-    """The same as a formula, if it is one in the kernel's functions."""
-
-    def work() -> Expr | None:
-        from verify.activation.closed.derive import proved_formula
-
-        return proved_formula(piece)
 
     return _within(QUICK_SECONDS, work)
