@@ -81,7 +81,7 @@ def digits(bracket, reference):
 
 
 def command(row):
-    """Whether the verdicts are right, the fewest right digits of a slope and of a point, and the time."""
+    """Whether the verdicts are right and the kernel's, the fewest right digits of a slope and a point, and the time."""
     at = [f"--at={Fraction(float(point['y']))},{Fraction(float(point['p']))}" for point in row["points"]]
     words = [str(Path(sys.executable).with_name("omniverify")), "activation", "--json", *at, row["formula"]]
     done, seconds = timed(lambda: subprocess.run(words, capture_output=True))
@@ -93,7 +93,8 @@ def command(row):
         for name, key in (("conjugate", "f_y"), ("link", "link_p"), ("bregman", "bregman"))
     ]
     right = all(report[name] == row[name] for name in ("continuous", "monotone", "admissible"))
-    return right, min(slopes, default=25), min(points, default=25), seconds
+    by_kernel = all(report["conditions"][name]["basis"] == "kernel" for name in ("monotone", "lipschitz"))
+    return right, by_kernel, min(slopes, default=25), min(points, default=25), seconds
 
 
 def float_error(row):
@@ -122,8 +123,9 @@ def main(names):
         print(f"Conjugates, {name}: {sum(right)} of {len(right)} right, median {median(seconds):.3f} s")
     print("Missed:", *[row["name"] for row, (right, _) in zip(lipschitz, ours, strict=True) if not right])
     print(f"Ratio of the medians: {median(s for _, s in theirs) / median(s for _, s in ours):.1f}")
-    right, slopes, points, seconds = zip(*map(command, rows), strict=True)
+    right, by_kernel, slopes, points, seconds = zip(*map(command, rows), strict=True)
     print(f"Whole command: {sum(right)} of {len(rows)} verdicts right")
+    print(f"Monotone and Lipschitz with basis kernel: {sum(by_kernel)} of {len(rows)}")
     print(f"Whole command: median {median(seconds):.2f} s, slowest {max(seconds):.1f} s")
     print(f"Fewest right digits: {min(slopes):.0f} in a slope, {min(points):.0f} in a point")
     print(f"NumPy functions: relative error at most {max(map(float_error, lipschitz)):.1e}")

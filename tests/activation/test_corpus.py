@@ -69,5 +69,5 @@ def test_closed_forms(row_with_points, read):
 def test_slopes_of_rejected_activations(name, corpus, read, agrees):
     (row,) = [row for row in corpus if row["name"] == name]
     a = read(row["formula"])
-    assert agrees(a.lipschitz, row["lipschitz"], 15)
+    assert agrees(a.largest_slope, row["lipschitz"], 15)
     assert agrees(a.alpha, row["alpha"], 15)

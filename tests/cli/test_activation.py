@@ -52,6 +52,31 @@ def test_every_verdict_of_a_report_has_its_certificate(words, omniverify, tmp_pa
     assert omniverify("replay", tmp_path).code == 0
 
 
+@pytest.mark.parametrize(
+    ("words", "wanted"),
+    [
+        (["log(1 + exp(-t))"], "1 0 -1 1/4"),
+        (["max(0, 1 - t)"], "1 0 -1 oo"),
+        (["-log(t)", "--on", "[1/10,1]"], "10 -1 -10 100"),
+        (["(t - y)^2/2", "--on", "[0,1]", "--param", "y in [0,1/2]"], "1 - y|1 - y|-y|1"),
+    ],
+)
+def test_the_constants_of_a_loss(words, wanted, omniverify, tmp_path):
+    outcome = omniverify("activation", *words, "--constants", "--json", "--out", tmp_path)
+    found = [outcome.json[name]["exact"] for name in ("lipschitz", "largest_slope", "alpha", "smoothness")]
+    assert (outcome.code, found) == (0, wanted.split("|" if "|" in wanted else " "))
+    assert omniverify("replay", tmp_path).code == 0
+
+
+def test_constants_that_stay_open_exit_3(omniverify):
+    assert omniverify("activation", "max(a*t, t)", "--param", "a in (0,2)", "--constants").code == 3
+
+
+def test_one_that_falls_is_told_once_that_nothing_applies(omniverify):
+    printed = omniverify("activation", "abs(t)").out
+    assert "None of the paper's results" in printed and "does not apply" not in printed
+
+
 def test_the_catalogue(omniverify, monkeypatch):
     monkeypatch.setattr("verify.activation.Activation.catalogue", ("relu", "selu"))
     relu, selu = omniverify("activation", "--catalogue", "--json").json["activations"]
@@ -71,6 +96,8 @@ def test_the_catalogue(omniverify, monkeypatch):
         (["t", "--on", "3"], "range"),
         (["a*t", "--param", "a > 0", "--at", "1,1"], "one activation"),
         (["t", "--catalogue"], "--catalogue"),
+        (["t", "--constants", "--at", "1,1"], "--constants"),
+        (["log(t)", "--constants"], "--on"),
     ],
 )
 def test_bad_input(words, cause, omniverify):
