@@ -1,6 +1,9 @@
 import json
+import shutil
 
 import pytest
+
+from verify.cli import main
 
 
 def test_json(omniverify):
@@ -75,6 +78,38 @@ def test_constants_that_stay_open_exit_3(omniverify):
 def test_one_that_falls_is_told_once_that_nothing_applies(omniverify):
     printed = omniverify("activation", "abs(t)").out
     assert "None of the paper's results" in printed and "does not apply" not in printed
+
+
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("activation") / "out"
+    words = ["2*leaky_relu(t, a)", "--param", "a in (0,1]", "--on", "[-1,1/2]"]
+    assert main(["activation", *words, "--out", str(folder)]) == 1
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("edit", "words"),
+    [
+        (lambda report: None, None),
+        (lambda report: report.update(reading="2*leaky_relu(t, a/2)"), "not about this activation"),
+        (lambda report: report.update(on="[-2,1/2]"), "not about this activation"),
+        (lambda report: report.update(parameters={"a": "(0,2]"}), "not about this activation"),
+        (lambda report: report.update(monotone=False), "`monotone` differs"),
+        (lambda report: report.update(admissible=True), "`admissible` differs"),
+        (lambda report: report["lipschitz"].update(hi="1.9"), "`lipschitz` is not the bound"),
+        (lambda report: report["alpha"].update(exact="3*a"), "`alpha` is not the bound"),
+        (lambda report: report["bounds"].pop("largest_slope"), "no theorem bounds"),
+        (lambda report: report["conditions"].update(lipschitz=report["conditions"]["monotone"]), "not about this"),
+    ],
+)
+def test_replay_ties_the_theorems_to_the_report(edit, words, saved, omniverify, tmp_path):
+    path = shutil.copytree(saved, tmp_path / "copy") / "report.json"
+    edit(report := json.loads(path.read_text()))
+    path.write_text(json.dumps(report))
+    outcome = omniverify("replay", path, "--json")
+    assert outcome.code == int(words is not None)
+    assert words is None or any(words in (each["rejected"] or "") for each in outcome.json["replayed"])
 
 
 def test_the_catalogue(omniverify, monkeypatch):

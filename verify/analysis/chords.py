@@ -26,6 +26,7 @@ from verify.kernel.terms import ZERO, Expr, call, substitute, var
 from verify.prover import verdicts
 from verify.prover.decide import decide
 from verify.prover.refute.descent import Hunt
+from verify.prover.refute.simplest import simplest
 from verify.prover.statement import Inequality, domain_of, goals_of
 
 _MOST_DIGITS = 400
@@ -97,7 +98,8 @@ def _hunted(slack: Expr, ranges: Parameters) -> Suspect | None:
     with suppress(Exhausted), budget(STEPS // 10):
         hunt = Hunt(domain.guarded(slack), 0)
         if (point := hunt.sample(60)) is not None or (point := hunt.descend(2)) is not None:
-            return _suspect({name: span.middle for name, span in domain.box.items()} | point)
+            point = {name: span.middle for name, span in domain.box.items()} | point
+            return _suspect(simplest(point, lambda moved: domain.box.holds(moved) and violates(hunt.claim, moved)))
     return None
 
 

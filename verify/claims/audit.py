@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
+from decimal import Decimal
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +13,7 @@ import msgspec
 
 from verify.errors import CertificateRejected, InputError
 from verify.evidence import Certificate, Verdict
+from verify.kernel.reading import rational_text
 from verify.kernel.schema1.statement import released_statement
 from verify.kernel.setting import Setting
 from verify.prover import replay
@@ -22,6 +26,7 @@ from verify.results import SCHEMA, ClaimResult, SuiteReport, Typed
 
 _SETTLED = ("proved", "refuted")
 _MOST_NAMED = 6
+_DECIMAL = re.compile(r"-?[0-9]+\.[0-9]+")
 
 
 def audit(source: Path) -> ReplayReport:
@@ -80,6 +85,10 @@ def _audit_report(folder: Path) -> ReplayReport:
         if not any(each.rejected for each in by_claim.get(claim.id, [])):
             reasons = _mismatches(claim, by_claim.get(claim.id, []))
             replayed += (Replayed(file=None, claim=claim.id, rejected=why) for why in reasons)
+    if data["command"] in ("activation", "activation --constants"):
+        from verify.claims.activation_audit import mismatches  # It loads the activations' engine.
+
+        replayed += (Replayed(file=None, claim=data["command"], rejected=why) for why in mismatches(data))
     if is_suite and not claims and not data.get("skipped"):
         replayed.append(Replayed(file=None, rejected="the report lists no claim"))
     strays = files.saved_certificates(folder) - {each.file for each in replayed}
@@ -116,12 +125,20 @@ def _unsupported(holder: Holder, own: list[Replayed]) -> Iterator[str]:
     if status == "proved" and not any(each.verdict == "proved" for each in own):
         yield "it is reported as proved, but no certificate proves it"
     elif data.get("basis") == "kernel":
-        stated = (status, data.get("reading"), data.get("witness"), data.get("counterexample"))
+        stated = (status, data.get("reading"), _as_rationals(data.get("witness")), data.get("counterexample"))
         if stated not in [(each.verdict, each.reading, each.witness, each.counterexample) for each in own]:
             yield "its basis is the kernel, but no certificate has its statement, verdict and witness"
     for field, key in (("verdict", "status"), ("witness", "witness"), ("reading", "reading")):
         if holder.claim.get("evidence") is data and holder.claim.get(field, data.get(key)) != data.get(key):
             yield f"its {field} differs from that of its evidence"
+
+
+def _as_rationals(witness: Any) -> Any:
+    """An activation's witness is written in decimals, and a certificate's as p/q."""
+    if not isinstance(witness, dict):
+        return witness
+    decimals = {name: Decimal(x) for name, x in witness.items() if _DECIMAL.fullmatch(str(x))}
+    return witness | {name: rational_text(Fraction(x)) for name, x in decimals.items()}
 
 
 def _mismatches(claim: ClaimResult, own: list[Replayed]) -> Iterator[str]:
@@ -153,6 +170,8 @@ def _unchecked(command: str, holders: list[Holder], claims: tuple[ClaimResult, .
     """What a report says, and no certificate does."""
     if command == "constant":
         yield "That the bracket follows from these statements, and its inner end: they are tied only by a digest."
+    elif command in ("activation", "activation --constants"):
+        yield "Closed forms, figures, and the constants, but for the outer ends of an activation's own slopes."
     elif command not in ("prove", "paper", "check", "bounds"):
         yield "Constants, closed forms and figures. Only the statements above were checked."
     formal = {claim.id for claim in claims if claim.typed}
