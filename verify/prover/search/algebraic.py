@@ -130,10 +130,12 @@ def absorb_parameters(claim: Goal) -> Iterator[Plan]:
             span = Range(ends[0], ends[1]).hull(fresh)[0]
             step = Substitute(name, simplified((side * var(fresh) - offset) / rate, box.put(fresh, span)), fresh, span)
             moved = step.premises(claim)[-1]
-            if len((form := simplified(moved.expr, moved.box)).variables) < len(box):
-                yield [Lemma(claim, step), Lemma(moved, Combine((((form, 1),),)))]
-            elif _loses_variable(moved):
-                yield [Lemma(claim, step)]
+            if fresh in moved.box and _loses_variable(moved):
+                # One member, as it was written, is easier than the normal form of them all.
+                member = substitute(moved.expr, {x: span.middle for x, span in moved.box.items() if x != fresh})
+                scale = simplified(moved.expr / member, moved.box)
+                separated = [] if fresh in scale.variables else [Lemma(moved, Combine((((scale, 1), (member, 1)),)))]
+                yield [Lemma(claim, step), *separated]
 
 
 def _loses_variable(claim: Goal) -> bool:
