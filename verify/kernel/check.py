@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from verify.errors import CertificateRejected
 from verify.kernel.goals import Goal, Unknown
 from verify.kernel.points import NotDefined, Point, sign_at
 from verify.kernel.rules import Step
+from verify.kernel.rules.base import require
 from verify.kernel.smoothness import is_evident
 
 
@@ -23,6 +24,7 @@ def established(lemmas: Sequence[Lemma]) -> set[Goal]:
     for number, (claim, step) in enumerate(lemmas, start=1):
         name = f"step {number} ({type(step).__name__.lower()})"
         try:
+            require(type(step) in get_args(Step), "this is no rule of the kernel")
             premises = step.premises(claim)
         except Unknown as failure:
             raise CertificateRejected(f"{name}: {failure}") from None

@@ -6,7 +6,7 @@ from verify.kernel.binders import abstraction
 from verify.kernel.calculus import derivative
 from verify.kernel.definitions import expand
 from verify.kernel.goals import Unknown
-from verify.kernel.terms import COMPARISONS, UNDEFINED, Expr, call, combine, mul, parts, replace
+from verify.kernel.terms import COMPARISONS, UNDEFINED, Expr, call, combine, mul, parts, replace, var
 
 _TOTAL = ("num", "var", "pi", "add", "mul", "exp", "sin", "cos", "atan", "erfc")
 """Operations that are smooth everywhere."""
@@ -14,7 +14,7 @@ _TOTAL = ("num", "var", "pi", "add", "mul", "exp", "sin", "cos", "atan", "erfc")
 
 def differentiated(expr: Expr, variable: str, order: int = 1) -> Expr:
     """Raises Unknown if the variable stands inside a sum, a mean, a floor or the like."""
-    names = abstraction([expr])
+    names = abstraction([expr, var(variable)])  # no part may take the name of the variable, used or not
     if any(variable in part.variables for part in names):
         raise Unknown(f"{variable} stands inside a term that has no rule for its derivative")
     slope = formula = expand(replace(expr, names))

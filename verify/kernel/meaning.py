@@ -9,10 +9,11 @@ from verify.errors import InputError
 from verify.kernel.binders import STEPS, binder, has_means, is_random, substituted
 from verify.kernel.differentiation import differentiated
 from verify.kernel.goals import Unknown
+from verify.kernel.notation import MOMENTS
 from verify.kernel.ranges import Range, integers
-from verify.kernel.reading import text
+from verify.kernel.reading import claim_text, text
 from verify.kernel.statement import Let, Statement
-from verify.kernel.terms import INFINITY, ONE, Expr, call, combine, node, num, parts, relation, var
+from verify.kernel.terms import CONNECTIVES, INFINITY, ONE, Expr, call, combine, node, num, parts, relation, var, walk
 
 _HIGHEST_ORDER = 12
 _BINDERS = {"sum_over": "sum", "prod_over": "prod", "integral_over": "integral"}
@@ -51,7 +52,15 @@ class Meaning:
         # A vector stands for its entry at this variable, until a sum or a subscript binds it.
         self._places: dict[Expr, Expr] = {}
         self._moved: dict[str, Expr] = {}
+        """The variables in which a derivative is being taken. Definitions move with them."""
+        self._hidden: dict[str, Expr] = {}
+        """What the binders and parameters around this place have made of a name. Definitions do not see that."""
         self._unfolding: list[str] = []
+        self._absorbing: dict[Expr, Let] = {}
+        """Means that took in a definition's random argument, beside a random variable of their own."""
+        self._length_of = {
+            name: self._length(name, each.length) for name, each in self._families.items() if each.length
+        }
 
     def number(self, expr: Expr, local: Mapping[str, Expr] = {}) -> Expr:
         found = self._read(expr, local)
@@ -64,8 +73,21 @@ class Meaning:
         found = self._read(expr, local)
         if not self._lengths(found):
             return found
+        self._require_one_reading(found, expr)
         place, length = self._place(found, expr)
         return binder("forall", place, found, integers(ONE, length).contains(place))
+
+    def is_vector(self, expr: Expr) -> bool:
+        return bool(self._lengths(self._read(expr, {})))
+
+    def _require_one_reading(self, found: Expr, written: Expr) -> None:
+        """`u != 0` entry by entry is not `u != 0` as a whole, and the same goes for `u <= 0 or u >= 0`."""
+        for part in walk(found, into=lambda part: part.args if part.op in (*CONNECTIVES, "forall") else ()):
+            if part.op in ("not", "or") and all(map(self._lengths, part.args)):
+                raise InputError(
+                    f"{claim_text(written)} could be about whole vectors or about each entry: "
+                    "write norm(u) > 0 for the first, or u[i] with `for all i in {1,...,n}` for the second"
+                )
 
     def entries(self, expr: Expr, index: Expr, local: Mapping[str, Expr] = {}) -> tuple[Expr, Expr]:
         """A vector's entry at this index, and its length."""
@@ -77,10 +99,12 @@ class Meaning:
         return found.mapped(self.number)
 
     def length(self, name: str) -> Expr | None:
-        written = self._families[name].length
-        if written is not None and not written.variables.isdisjoint([*self._families, *self._lets]):
+        return self._length_of.get(name)
+
+    def _length(self, name: str, written: Expr) -> Expr:
+        if not written.variables.isdisjoint([*self._families, *self._lets]):
             raise InputError(f"the length of {name} must be a variable or a whole number")
-        return written and self._integer(self.number(written), written, f"the length of {name}")
+        return self._integer(self.number(written), written, f"the length of {name}")
 
     def declare(self, variable: Expr, whole: bool) -> Expr:
         """Note whether a variable that is new to the statement holds integers."""
@@ -114,7 +138,7 @@ class Meaning:
         def read(part: Expr) -> Expr:
             if part not in done:
                 if part.op == "var":
-                    done[part] = local.get(part.value) or self._name(part.value)
+                    done[part] = local.get(part.value) or self._unhidden(part.value)
                 elif part.op in (*_BINDERS, "for_all", "diff"):
                     done[part] = self._binding(part, local)
                 else:
@@ -125,6 +149,26 @@ class Meaning:
             return read(expr)
         except Unknown as failure:
             raise InputError(f"{text(expr)[:80]} cannot be read: {failure}") from None
+
+    def _read_under(self, names: Mapping[str, Expr], expr: Expr, local: Mapping[str, Expr]) -> Expr:
+        """Read a binder's body, or a definition's, in which these names have new meanings."""
+        before = self._hidden
+        self._hidden = {**before, **names}
+        try:
+            return self._read(expr, local)
+        finally:
+            self._hidden = before
+
+    def _unhidden(self, name: str) -> Expr:
+        """A name that is not local. Under `sum(S, k, 1, n)`, a k in the definition of S has two readings."""
+        found = self._name(name)
+        if self._hidden.get(name, found) is not found:
+            owner = self._unfolding[-1]
+            raise InputError(
+                f"the definition of {owner} mentions {name}, and {owner} is used where {name} is an index or a "
+                f"parameter: make {name} a parameter of {owner}, or rename one of the two"
+            )
+        return found
 
     def _name(self, name: str) -> Expr:
         if name in self._lets:
@@ -143,14 +187,29 @@ class Meaning:
             raise InputError(f"the use of {definition.name} does not match its definition, {definition}")
         if definition.name in self._unfolding:
             raise InputError(f"the definition of {definition.name} refers to itself")
-        self._unfolding.append(definition.name)
         # A number goes in last, after any derivative. A random term or a vector goes in first, for E or sum to see it.
-        stand_ins = [self._new(is_whole(arg, self._whole)) for arg in args]
-        is_object = [is_random(arg) or bool(self._lengths(arg)) for arg in args]
-        local = [arg if first else name for arg, name, first in zip(args, stand_ins, is_object, strict=True)]
-        body = self._read(definition.formula, dict(zip(definition.parameters, local, strict=True)))
-        self._unfolding.pop()
-        return substituted(body, {name.value: arg for name, arg in zip(stand_ins, args, strict=True)})
+        arguments = dict(zip(definition.parameters, args, strict=True))
+        local, numbers = dict(arguments), {}
+        for name, arg in arguments.items():
+            if not is_random(arg) and not self._lengths(arg):
+                local[name] = self._new(is_whole(arg, self._whole))
+                numbers[local[name].value] = arg
+        self._unfolding.append(definition.name)
+        try:
+            found = substituted(self._read_under(arguments, definition.formula, local), numbers)
+        finally:
+            self._unfolding.pop()
+        self._note_absorbing(definition, arguments, found)
+        return found
+
+    def _note_absorbing(self, definition: Let, arguments: Mapping[str, Expr], unfolded: Expr) -> None:
+        random = [name for name, arg in arguments.items() if is_random(arg)]
+        for moment in (part for part in parts(definition.formula) if part.op in MOMENTS):
+            brought = _random_names(*[arguments[name] for name in random if name in moment.variables])
+            own = (moment.variables - arguments.keys()) & self._statement.random.keys()
+            for part in parts(unfolded) if brought and own else ():
+                if part.op == "mean" and brought | own <= _random_names(part):
+                    self._absorbing[part] = definition
 
     def _binding(self, expr: Expr, local: Mapping[str, Expr]) -> Expr:
         if expr.op == "diff":
@@ -159,7 +218,11 @@ class Meaning:
             body, membership = expr.args
             found = Range.of_term(membership).mapped(lambda end: self._read(end, local))
             k = self._new(_holds_integers(found))
-            return binder("forall", k, self._read(body, {**local, membership.args[0].value: k}), found.contains(k))
+            names = {membership.args[0].value: k}
+            condition = self._read_under(names, body, {**local, **names})
+            if has_means(condition) and is_random(found.contains(k)):
+                raise InputError(f"{claim_text(expr)} has a random range, so it cannot hold an expectation")
+            return binder("forall", k, condition, found.contains(k))
         body, index, *written_ends = expr.args
         is_discrete = expr.op != "integral_over"
         ends = [self._read(end, local) for end in written_ends]
@@ -167,7 +230,7 @@ class Meaning:
             if is_discrete:
                 self._integer(end, written, "the end of a sum or a product")
         k = self._new(is_discrete)
-        term = self._read(body, {**local, index.value: k})
+        term = self._read_under({index.value: k}, body, {**local, index.value: k})
         if has_means(term) and any(map(is_random, ends)):
             raise InputError(f"{text(expr)} has a random end, so it cannot hold an expectation")
         return binder(_BINDERS[expr.op], k, term, *ends)
@@ -181,14 +244,17 @@ class Meaning:
         if name not in local and (name in self._lets or name in self._families or at in self._whole):
             raise InputError(f"a derivative is taken in a real variable, and {name} is not one")
         before = self._moved
-        self._moved = before if name in local else {**before, name: x}  # definitions move with the variable too
-        moving = self._read(body, {**local, name: x})
-        self._moved = before
+        if at is before.get(name, variable):  # it is the statement's own variable, and not an index or a parameter
+            self._moved = {**before, name: x}
+        try:
+            moving = self._read_under({name: x}, body, {**local, name: x})
+        finally:
+            self._moved = before
         return substituted(differentiated(moving, x.value, int(order.value)), {x.value: at})
 
     def _operation(self, expr: Expr, args: tuple[Expr, ...]) -> Expr:
         op = expr.op
-        if op in ("expectation", "probability", "variance", "covariance"):
+        if op in MOMENTS:
             return self._moment(expr, args)
         if op in ("total", "product", "largest", "smallest", "dot", "norm", "subscript"):
             return self._of_entries(expr, args)
@@ -213,8 +279,16 @@ class Meaning:
             names = sorted({name for arg in expr.args for name in arg.variables} - set(self._statement.names()))
             example = next(filter(str.isupper, names), names[0] if names else "X")
             raise InputError(f'nothing in {text(expr)} is random: declare it, as in random = "{example} in R"')
+        for part in walk(*args):
+            if definition := self._absorbing.get(part):  # F(X) for F(t) = P[X <= t] is P[X <= X], or a random number
+                raise InputError(
+                    f"in {text(expr)}, the random argument of {definition.name} could be inside or outside the "
+                    f"expectation in {definition}: write that expectation out, with an independent copy for outside"
+                )
         match expr.op:
             case "probability":
+                if self._lengths(args[0]):
+                    raise InputError(f"{text(expr)} compares vectors; compare numbers, such as X[i] or max(X)")
                 return mean(call("if", args[0], 1, 0))
             case "variance":
                 return mean((args[0] - mean(args[0])) ** 2)
@@ -265,6 +339,10 @@ class Meaning:
                 differentiated(self._unfolded(self._lets[name], (x,)), x.value, order), {x.value: args[0]}
             )
         raise InputError(f"{written} cannot be used so: a function of a class has one argument and one derivative")
+
+
+def _random_names(*exprs: Expr) -> set[str]:
+    return {part.value for part in walk(*exprs) if part.op == "random"}
 
 
 def _holds_integers(found: Range) -> bool:

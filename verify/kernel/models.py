@@ -19,6 +19,7 @@ from verify.kernel.budget import spend
 from verify.kernel.domain import Domain
 from verify.kernel.goals import Goal, Unknown
 from verify.kernel.laws import TWO_POINT
+from verify.kernel.obligations import is_total
 from verify.kernel.points import NotDefined, Point, sign_at, value_at
 from verify.kernel.ranges import Range
 from verify.kernel.rules.base import require
@@ -137,7 +138,8 @@ class Valuation:
                 return num(values[expr.value][index - 1]) if 1 <= index <= len(values[expr.value]) else UNDEFINED
             case "apply":
                 spline, z = self.model.functions[expr.value.rstrip("'")], self.ground(args[0], outcome)
-                return self._settled(spline.polyline(z) if expr.value.endswith("'") else spline.value(z))
+                value = spline.polyline(z) if expr.value.endswith("'") else spline.value(z)
+                return self._settled(value if is_total(z) else value + mul(0, z))  # a constant needs its argument too
             case "mean":
                 return self._average(args[0], list(range(len(atoms))))
             case "conditional":
@@ -147,6 +149,7 @@ class Valuation:
                 indices = self._between(self._integer(args[1], outcome), self._integer(args[2], outcome))
                 terms = [self.ground(opened(args[0], k), outcome) for k in indices]
                 if op == "maximum":
+                    require(terms, "a maximum has no terms")
                     return reduce(lambda a, b: self._settled(call("max", a, b)), terms)
                 return self._settled(add(*terms) if op == "sum" else mul(*terms))
             case "forall":
@@ -252,10 +255,10 @@ class Valuation:
         )
 
     def _is_independent(self, group: tuple[str, ...]) -> bool:
-        joint: dict[tuple[Fraction, ...], Fraction] = defaultdict(Fraction)
-        marginals: dict[tuple[int, Fraction], Fraction] = defaultdict(Fraction)
+        joint: dict[tuple[object, ...], Fraction] = defaultdict(Fraction)
+        marginals: dict[tuple[int, object], Fraction] = defaultdict(Fraction)
         for atom in self.model.atoms:
-            row = tuple(x for name in group for x in atom.values[name])
+            row = atom.values[group[0]] if len(group) == 1 else tuple(atom.values[name] for name in group)
             joint[row] += atom.mass
             for place in enumerate(row):
                 marginals[place] += atom.mass

@@ -14,6 +14,7 @@ import re
 from verify.kernel.terms import COMPARISONS, INFINITY, MINUS_INFINITY, Expr
 
 _NUMBER, _END = "[nv]", "[nvi]"
+MOMENTS = ("expectation", "probability", "variance", "covariance")
 
 POINTWISE = {
     **dict.fromkeys(("num", "var", "pi", "true", "false"), ""),

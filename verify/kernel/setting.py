@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Sequence
 from functools import cached_property
 
 from verify.errors import InputError
 from verify.kernel import classes, laws
-from verify.kernel.binders import MEANS, binder, fresh, has_means, in_scope, is_random, opaque_parts, opened
+from verify.kernel.binders import binder, fresh, has_means, in_scope, is_random, missing_binders, opaque_parts
 from verify.kernel.domain import Domain
-from verify.kernel.meaning import Meaning, mean, writes_derivative
+from verify.kernel.meaning import Meaning, writes_derivative
 from verify.kernel.notation import WRITTEN
+from verify.kernel.obligations import definedness, finiteness, guard_of
 from verify.kernel.ranges import Range, integers
 from verify.kernel.sorts import NAME, is_well_formed
 from verify.kernel.statement import Family, Named, Statement, reading
@@ -23,13 +24,10 @@ from verify.kernel.terms import (
     TRUE,
     Comparison,
     Expr,
-    call,
     conjuncts,
-    negation,
     node,
     parts,
     var,
-    walk,
 )
 
 _RELATIONS = (*COMPARISONS, ">", ">=")
@@ -43,6 +41,7 @@ class Setting:
         self.statement = statement
         self.meaning = meaning = Meaning(statement)
         self.conclusion = meaning.condition(statement.claim)
+        self.is_entrywise = self.conclusion.op == "forall" and meaning.is_vector(statement.claim)
         self.lengths = {name: n for name in (*statement.vectors, *statement.random) if (n := meaning.length(name))}
         self.laws = {name: self._fixed(family.law) for name, family in statement.random.items() if family.law}
         self.classes = {
@@ -63,7 +62,7 @@ class Setting:
             *[term.variables for term in (*written, *self._links())],
             *[parameter.variables for law in self.laws.values() for parameter in law.parameters],
         )
-        self.finiteness = list(dict.fromkeys(fact for term in written for fact in _finiteness(term)))
+        self.finiteness = list(dict.fromkeys(fact for term in written for fact in finiteness(term)))
         """That each expectation written is finite."""
         self.hypotheses = frozenset([*self.stated, *self.of_classes, *self.finiteness])
         self.finite_laws = self._finite_laws_suffice(written)
@@ -95,12 +94,14 @@ class Setting:
     def _finite_laws_suffice(self, written: list[Expr]) -> bool:
         """By Richter's theorem, finitely many finite means are matched by a law with finitely many atoms.
 
-        The argument can be repeated once: given one set of variables, or for each member of one independent group.
+        The argument can be repeated once: given one set of variables, or for each factor of one product law.
         """
         everything = [part for term in written for part in parts(term)]
         conditionings = {frozenset(part.args[1:]) for part in everything if part.op == "conditional"}
+        if any(missing_binders(given) for conditioning in conditionings for given in conditioning):
+            return False  # E[Y | X[i]] for each i is many conditionings
         return (
-            len(conditionings) + len(self.statement.independent) <= 1
+            len(conditionings) + _count_of_products(self.statement.independent) <= 1
             and all(law.name in laws.TWO_POINT for law in self.laws.values())
             and all(_is_finite_binder(part) for part in everything if in_scope(part) and has_means(part))
         )
@@ -123,40 +124,7 @@ class Setting:
     @cached_property
     def obligations(self) -> list[Expr]:
         """Together they say that the claim has a value. Inside a proof, what is undefined counts as 0."""
-        return list(dict.fromkeys(self._definedness(self.conclusion)))
-
-    def _definedness(self, expr: Expr) -> Iterator[Expr]:
-        if expr.op in ("forall", "integer"):
-            yield from self._of_opaque(expr)
-        elif expr.op == "and" and any(part.is_condition for part in opaque_parts(expr)):
-            yield from (fact for side in expr.args for fact in self._definedness(side))
-        elif expr not in (INFINITY, MINUS_INFINITY):
-            yield from self._of_evaluated(expr)
-            if not all(map(_is_total, _pointwise_parts(expr))):
-                yield node("defined", (expr,))
-
-    def _of_evaluated(self, expr: Expr) -> Iterator[Expr]:
-        """The obligations of the opaque parts, each only where its branch is taken."""
-        if opaque_parts(expr) == [expr]:
-            yield from self._of_opaque(expr)
-        elif expr.op == "if":
-            condition, then, otherwise = expr.args
-            yield from self._of_evaluated(condition)
-            for guard, branch in ((condition, then), (negation(condition), otherwise)):
-                # A mean looks at every outcome, whichever branch this one takes.
-                guard = TRUE if is_random(guard) and has_means(branch) else guard
-                yield from (node("forall", (fact, guard)) for fact in self._of_evaluated(branch))
-        elif opaque_parts(expr):
-            yield from (fact for arg in expr.args for fact in self._of_evaluated(arg))
-
-    def _of_opaque(self, part: Expr) -> Iterator[Expr]:
-        for arg in part.args[in_scope(part) :]:
-            yield from self._definedness(arg)
-        yield from _in_body(part, self._definedness)
-        if part.op in ("entry", "random") and part.args:
-            yield integers(ONE, self.lengths[part.value]).contains(part.args[0])
-        if part.op == "integral" or (part.op in ("sum", "prod") and part.args[2] is INFINITY):
-            yield node("finite", (part,))
+        return list(dict.fromkeys(definedness(self.conclusion, self.lengths)))
 
     @cached_property
     def ranges(self) -> dict[str, Range]:
@@ -167,40 +135,13 @@ class Setting:
 
     @cached_property
     def reading(self) -> str:
-        return reading(self.statement, self.ranges, has_means=bool(self.finiteness))
+        return reading(self.statement, self.ranges, bool(self.finiteness), self.is_entrywise)
 
 
-def guard_of(part: Expr, k: Expr) -> Expr:
-    """The condition that k is among the values over which a binder runs."""
-    if part.op == "forall":
-        return opened(part.args[1], k)
-    lo, hi = part.args[1:]
-    if part.op != "integral":
-        return integers(lo, hi).contains(k)
-    ends = [end for end in (lo, hi) if end not in (INFINITY, MINUS_INFINITY)]
-    if len(ends) == 2:
-        return Range(call("min", lo, hi), call("max", lo, hi)).contains(k)
-    if not ends:
-        return TRUE
-    return call("<", ends[0], k) if INFINITY in (lo, hi) else call("<", k, ends[0])
-
-
-def _in_body(part: Expr, facts_of: Callable[[Expr], Iterator[Expr]]) -> Iterator[Expr]:
-    """The facts of a binder's body, each for all the values of its variable."""
-    if in_scope(part):
-        k = fresh("%", part.variables)
-        guard = guard_of(part, k)
-        for fact in facts_of(opened(part.args[0], k)):
-            yield binder("forall", k, fact, guard)
-
-
-def _finiteness(expr: Expr) -> Iterator[Expr]:
-    if has_means(expr):
-        if expr.op in MEANS:
-            yield node("finite", (mean(expr.args[0]),))
-        yield from _in_body(expr, _finiteness)
-        for arg in expr.args[in_scope(expr) :]:
-            yield from _finiteness(arg)
+def _count_of_products(groups: Sequence[tuple[str, ...]]) -> int:
+    """That the entries of a group's member are independent only cuts that group's product finer."""
+    members = {name for group in groups if len(group) > 1 for name in group}
+    return sum(len(group) > 1 or group[0] not in members for group in set(groups))
 
 
 def _is_finite_binder(part: Expr) -> bool:
@@ -213,22 +154,14 @@ def _is_finite_binder(part: Expr) -> bool:
     return node("integer", (k,)) in conditions and below and above and not is_random(guard) and not has_means(guard)
 
 
-def _pointwise_parts(expr: Expr) -> list[Expr]:
-    opaque = set(opaque_parts(expr))
-    return [part for part in walk(expr, into=lambda e: () if e in opaque else e.args) if part not in opaque]
-
-
-def _is_total(part: Expr) -> bool:
-    total = ("num", "var", "pi", "add", "mul", "abs", "min", "max", "exp", "sin", "cos", "if")
-    return part.op in total or part.is_condition or (part.op == "ipow" and part.value >= 0)
-
-
 def _require_well_formed(statement: Statement) -> None:
-    conditions = (statement.claim, *statement.given)
-    for term in statement.formulas():
-        is_sorted = term.is_condition == (term in conditions) and term not in (INFINITY, MINUS_INFINITY)
-        if not (is_sorted and is_well_formed(term, WRITTEN)):
-            raise InputError("the statement holds a term that is not well formed")
+    conditions, numbers = (statement.claim, *statement.given), list(statement.numbers())
+    if not (
+        all(term.is_condition for term in conditions)
+        and not any(term.is_condition or term in (INFINITY, MINUS_INFINITY) for term in numbers)
+        and all(is_well_formed(term, WRITTEN) for term in statement.formulas())
+    ):
+        raise InputError("the statement holds a term that is not well formed")
     written = [part.value for term in statement.formulas() for part in parts(term) if part.op == "var"]
     for name in (*statement.names(), *written, *(name for each in statement.let for name in each.parameters)):
         if not NAME.fullmatch(name):

@@ -52,6 +52,7 @@ class Statement(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=T
     let: tuple[Let, ...] = ()
     random: dict[str, Family] = {}
     independent: tuple[tuple[str, ...], ...] = ()
+    """A group's members are mutually independent, a vector as a whole. A vector alone has independent entries."""
     vectors: dict[str, Family] = {}
     functions: dict[str, tuple[Named, ...]] = {}
 
@@ -60,7 +61,11 @@ class Statement(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=T
 
     def formulas(self) -> Iterator[Expr]:
         """Each term that it holds."""
-        yield from (self.claim, *self.given, *(each.formula for each in self.let))
+        yield from (self.claim, *self.given, *self.numbers())
+
+    def numbers(self) -> Iterator[Expr]:
+        """The terms in its definitions and declarations."""
+        yield from (each.formula for each in self.let)
         families = [*self.random.values(), *self.vectors.values()]
         for found in (*self.on.values(), *(family.range for family in families)):
             yield from filter(None, (found.lo, found.hi, *found.members))
@@ -70,7 +75,7 @@ class Statement(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=T
             yield from (parameter for each in classes for parameter in each.parameters)
 
 
-def reading(statement: Statement, ranges: Mapping[str, Range], has_means: bool) -> str:
+def reading(statement: Statement, ranges: Mapping[str, Range], has_means: bool, is_entrywise: bool) -> str:
     """The statement in one line, printed from its terms alone."""
     objects = [f"{name} in {found}" for name, found in ranges.items()]
     objects += [f"{name} {family}" for name, family in statement.vectors.items()]
@@ -83,7 +88,7 @@ def reading(statement: Statement, ranges: Mapping[str, Range], has_means: bool) 
         shown = text(condition) if is_plain and condition.op != "for_all" else claim_text(condition)
         is_loose = condition.op == "or" or (condition.op == "for_all" and len(statement.given) > 1)
         given.append(f"({shown})" if is_loose else shown)
-    line = claim_text(statement.claim)
+    line = claim_text(statement.claim) + (", entry by entry," if is_entrywise else "")
     line += f" for {', '.join(objects)}" if objects else ""
     line += f", given {' and '.join(given)}" if given else ""
     line += f", where {', '.join(map(str, statement.let))}" if statement.let else ""

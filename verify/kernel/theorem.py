@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, NoReturn, final
+from typing import Any, NamedTuple, NoReturn, final, get_args
 
 from verify.errors import CertificateRejected
 from verify.kernel.check import Lemma, are_among, established, violates
@@ -62,6 +62,9 @@ class Theorem:
             object.__setattr__(self, name, value)
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError("a Theorem cannot be changed")
+
+    def __delattr__(self, name: str) -> NoReturn:
         raise AttributeError("a Theorem cannot be changed")
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -144,6 +147,7 @@ def _derived(
     used: list[Expr] = []
     for number, (claim, rule, premises) in enumerate(steps):
         try:
+            require(type(rule) in get_args(LogicRule), "this is no rule of the kernel")
             inference = inference_of(rule, context)
             require(all(0 <= premise < number for premise in premises), "a premise is no earlier step")
             require(are_among(inference.goals, known), "a pointwise premise is not proved")

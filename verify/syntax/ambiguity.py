@@ -42,6 +42,27 @@ def _pieces(name: str, known: frozenset[str]) -> tuple[str, ...]:
     return ()
 
 
+def dot_between_vectors(text: str, tokens: Sequence[Token], vectors: Collection[str]) -> Token | None:
+    """A centred dot that may be an inner product: on each side is a whole vector, or a bracket that holds one."""
+
+    def is_vector(place: int, step: int) -> bool:
+        depth = 0
+        while 0 <= place < len(tokens) - 1:
+            word = tokens[place].text
+            if word in vectors and tokens[place + 1].text != "[":
+                return True
+            depth += step * ((word == "(") - (word == ")"))
+            if depth <= 0:
+                break
+            place += step
+        return False
+
+    for place, token in enumerate(tokens if vectors else ()):
+        if token.text == "*" and text[token.position] in "·⋅" and is_vector(place - 1, -1) and is_vector(place + 1, 1):
+            return token
+    return None
+
+
 def bar_groups(tokens: Sequence[Token]) -> Iterator[tuple[int, list[int]]]:
     """For the whole text and each pair of brackets: the place of the opener (or −1), and of the bars right inside."""
     open_groups: list[tuple[int, list[int]]] = [(-1, [])]

@@ -57,6 +57,8 @@ class Declared(Collection[str]):
     """The values that may be vectors."""
     activations: bool = False
     """Whether `loglog` and `cloglog` plainly name the activations."""
+    vectors: frozenset[str] = frozenset()
+    """The values that are declared as vectors."""
 
     def __contains__(self, name: object) -> bool:
         return name in self.values
@@ -69,13 +71,19 @@ class Declared(Collection[str]):
 
     def also(self, values: Collection[str]) -> Declared:
         """With more variables, which hide whatever had their names."""
-        return replace(self, values=self.values.union(values), functions=self.functions.difference(values))
+        functions, vectors = self.functions.difference(values), self.vectors.difference(values)
+        return replace(self, values=self.values.union(values), functions=functions, vectors=vectors)
+
+    def with_indexed(self, values: Collection[str]) -> Declared:
+        return replace(self, indexed=self.indexed.union(values))
 
 
 class Parser(definitions.Parser):
     def __init__(self, text: str, declared: Collection[str] = ()) -> None:
         super().__init__(text, declared)
         self.known = declared if isinstance(declared, Declared) else Declared(frozenset(declared))
+        if dot := ambiguity.dot_between_vectors(text, self.tokens, self.known.vectors):
+            raise self.fault(dot, "this dot is ambiguous: write dot(u, v), or u*v for the product entry by entry")
 
     @staticmethod
     def tokenize(text: str) -> list[Token]:
@@ -176,6 +184,8 @@ class Parser(definitions.Parser):
         name, following = token.text, self.token.text
         if name in self.known.functions and not token.qualified:
             return self.own_function(token)
+        if name in self.known.vectors and following == "(" and not self.token.spaced:
+            raise Misuse(f"{name}(…) is ambiguous: write {name}[…] for an entry, or {name}*(…) for a product")
         is_free = name not in self.declared or token.qualified
         if name in _MOMENTS and following == "[" and name not in self.known.indexed:
             return self.moment(token, "]")

@@ -7,15 +7,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from typing import NamedTuple, TypeVar
 
+from msgspec.structs import replace
+
 from verify.errors import InputError
 from verify.kernel.classes import CLASSES
 from verify.kernel.laws import LAWS
+from verify.kernel.notation import MOMENTS
 from verify.kernel.ranges import Range
 from verify.kernel.schema1 import names
 from verify.kernel.schema1.ranges import split
 from verify.kernel.schema1.tokens import check_text
+from verify.kernel.sorts import is_well_formed
 from verify.kernel.statement import Family, Let, Named, Statement
-from verify.kernel.terms import Expr, node, parts, var
+from verify.kernel.terms import Expr, deep_recursion, node, parts, var, walk
 from verify.results import Typed
 from verify.syntax.grammar import Declared, Parser
 from verify.syntax.ranges import RangeReader
@@ -39,7 +43,7 @@ _OTHER_SPELLINGS = {
     "monotone": "increasing",
     "nonincreasing": "decreasing",
 }
-_MOMENTS = ("expectation", "probability", "variance", "covariance")
+_INDEXED = ("sum_over", "prod_over", "integral_over")
 
 
 class Line(NamedTuple):
@@ -69,12 +73,13 @@ class _Reader:
         constants = {let["name"] for let in self.lets if not let["parameters"]}
         random, vectors = ({name for name, _ in found} for found in (self.random, self.vectors))
         functions = {let["name"] for let in self.lets if let["parameters"]} | {name for name, _ in self.functions}
-        has_vectors = vectors or any(_POWER.fullmatch(match["rest"] or "") for _, match in self.random)
+        vectors |= {name for name, match in self.random if _POWER.fullmatch(match["rest"] or "")}
         self.known = Declared(
             values=frozenset(constants | random | vectors),
             functions=frozenset(functions),
             random=frozenset(random),
-            indexed=frozenset(constants | random | vectors if has_vectors else ()),
+            indexed=frozenset(constants | random | vectors if vectors else ()),
+            vectors=frozenset(vectors),
             activations=activations,
         )
         for name in (*self.known.values, *functions):
@@ -85,23 +90,19 @@ class _Reader:
 
     def statement(self) -> Statement:
         body, memberships = self.quantified(self.typed.claim)
-        outer = {each.args[0].value: Range.of_term(each) for each in memberships}
-        claim = Parser(body, self.known.also(outer)).as_claim()
-        given = tuple(map(self.hypothesis, self.typed.given))
-        # "For all" in a claim is the same as a range, unless its variable also stands elsewhere.
-        elsewhere = {name for term in given for name in term.variables} | {*self.known.values}
-        is_plain = elsewhere.isdisjoint(outer) and not (self.lets or self.random or self.vectors or self.functions)
         statement = Statement(
-            claim=claim if is_plain else _for_all(claim, memberships),
-            on={**self.on, **outer} if is_plain else self.on,
-            given=given,
+            claim=Parser(body, self.known.also([each.args[0].value for each in memberships])).as_claim(),
+            on=self.on,
+            given=tuple(map(self.hypothesis, self.typed.given)),
             let=tuple(self.definition(match, self.known) for match in self.lets),
             random=_once([(name, self.family(match)) for name, match in self.random]),
             independent=tuple(map(_group, self.typed.independent)),
             vectors=_once([(name, self.family(match)) for name, match in self.vectors]),
             functions=_once([(name, self.classes(found)) for name, found in self.functions]),
         )
+        statement = _quantified_claim(statement, memberships)
         _require_declared(statement)
+        _require_no_false_entry(statement)
         return statement
 
     def quantified(self, text: str) -> tuple[str, list[Expr]]:
@@ -117,7 +118,7 @@ class _Reader:
                 above, below = f"{'[' if closed else '('}{end},oo)", f"(-oo,{end}{']' if closed else ')'}"
                 clause = f"{match['name']} in {above if match['sign'][0] in '>≥' else below}"
             memberships += [found.as_term(var(name)) for name, found in RangeReader(self.known).ranges(clause).items()]
-        return body, memberships
+        return body, _outermost_first(memberships)
 
     def hypothesis(self, text: str) -> Expr:
         body, memberships = self.quantified(text)
@@ -130,7 +131,7 @@ class _Reader:
             raise InputError(f"the definition of {match['name']} repeats a parameter")
         known = known.also(parameters)
         if known.indexed:  # an argument may be a vector
-            known = Declared(known.values, known.functions, known.random, known.indexed.union(parameters))
+            known = known.with_indexed(parameters)
         return Let(match["name"], parameters, Parser(match["body"], known).as_expression())
 
     def family(self, match: re.Match[str]) -> Family:
@@ -224,15 +225,80 @@ def _for_all(condition: Expr, memberships: Sequence[Expr]) -> Expr:
     return condition
 
 
+def _outermost_first(memberships: list[Expr]) -> list[Expr]:
+    """A variable is bound outside any range that mentions it, in whichever order the two are typed."""
+    waiting, ordered = list(memberships), []
+    while waiting:
+        names = {each.args[0].value for each in waiting}
+        ready = [each for each in waiting if names.isdisjoint(each.variables - each.args[0].variables)]
+        if not ready:
+            raise InputError(f"the ranges of {' and '.join(sorted(names))} depend on each other")
+        ordered.append(ready[0])
+        waiting.remove(ready[0])
+    return ordered
+
+
+def _free_names(term: Expr) -> frozenset[str]:
+    if term.op == "for_all":
+        body, membership = term.args
+        variable, *ends = membership.args
+    elif term.op in _INDEXED:
+        body, variable, *ends = term.args
+    else:
+        return term.variables if is_well_formed(term, {}) else frozenset().union(*map(_free_names, term.args))
+    return (_free_names(body) - variable.variables).union(*map(_free_names, ends))
+
+
+def _quantified_claim(statement: Statement, memberships: Sequence[Expr]) -> Statement:
+    """A `for all` after the claim declares its variable for the whole statement, as `on` does.
+
+    It stays in the claim where that means the same and the statement is not pointwise, for its range may be random.
+    """
+    ranges = _once([(each.args[0].value, Range.of_term(each)) for each in memberships])
+    if not ranges:
+        return statement
+    for name in ranges.keys() & statement.names():
+        if name not in statement.on or ranges[name] not in (Range(), statement.on[name]):
+            raise InputError(f"{name} is declared twice: once after `for all`, and once for the whole statement")
+    outside = [*statement.given, *replace(statement, let=()).numbers()]
+    with deep_recursion():
+        shared = frozenset(statement.on).union(
+            *map(_free_names, outside), *[_free_names(let.formula).difference(let.parameters) for let in statement.let]
+        )
+    is_plain = not (statement.let or statement.random or statement.vectors or statement.functions)
+    if is_plain or not shared.isdisjoint(ranges):
+        new = {name: found for name, found in ranges.items() if name not in statement.on}
+        return replace(statement, on={**statement.on, **new})
+    return replace(statement, claim=_for_all(statement.claim, memberships))
+
+
+def _require_no_false_entry(statement: Statement) -> None:
+    """`a_k` is one name. Under a sum over k, or beside a vector a, it is most likely meant as an entry."""
+    declared = {*statement.names(), *(name for let in statement.let for name in let.parameters)}
+    vectors = [name for name, family in {**statement.vectors, **statement.random}.items() if family.length]
+    suspects = [(rf"({vector})_?(\d+|(?<=_)\w)", term) for vector in vectors for term in statement.formulas()]
+    for part in walk(*statement.formulas()):
+        if part.op == "for_all" or part.op in _INDEXED:
+            index = part.args[1].args[0] if part.op == "for_all" else part.args[1]
+            suspects.append((rf"(\w+)_({index.value})", part.args[0]))
+    for pattern, term in suspects:
+        for name in sorted(term.variables - declared):
+            if match := re.fullmatch(pattern, name):
+                raise InputError(
+                    f"{name} is one name, and no entry: write {match[1]}[{match[2]}] with {match[1]} declared under "
+                    f"`vectors`, or give {name} a range of its own"
+                )
+
+
 def _require_declared(statement: Statement) -> None:
     """A capital letter inside E[…] is most likely a random variable, and would otherwise be taken for a number."""
     everything = [part for term in statement.formulas() for part in parts(term)]
-    bound = {part.args[1].value for part in everything if part.op in ("sum_over", "prod_over", "integral_over")}
+    bound = {part.args[1].value for part in everything if part.op in _INDEXED}
     bound |= {part.args[0].value for part in everything if part.op in ("within", "among")}
     bound |= {name for let in statement.let for name in let.parameters}
     lengths = [family.length for family in (*statement.random.values(), *statement.vectors.values()) if family.length]
     declared = bound.union(statement.names(), *[length.variables for length in lengths])
-    for moment in (part for part in everything if part.op in _MOMENTS):
+    for moment in (part for part in everything if part.op in MOMENTS):
         for name in sorted(moment.variables - declared):
             if name[0].isupper():
                 raise InputError(

@@ -10,10 +10,11 @@ from msgspec import Struct, structs
 from verify.kernel.binders import is_random, missing_binders
 from verify.kernel.goals import Goal
 from verify.kernel.notation import LOGICAL
+from verify.kernel.obligations import is_total
 from verify.kernel.rules.base import require
 from verify.kernel.setting import Setting
 from verify.kernel.sorts import is_well_formed
-from verify.kernel.terms import Expr, node
+from verify.kernel.terms import Expr, node, parts
 
 
 class Fact(NamedTuple):
@@ -96,12 +97,26 @@ def conclude(inference: Inference, premises: Sequence[Fact], context: Context) -
 
 
 def _stands_alone(term: Expr) -> bool:
-    return term.op not in ("oo", "-oo") and not missing_binders(term) and is_well_formed(term, LOGICAL)
+    is_closed = term.op not in ("oo", "-oo") and not missing_binders(term)
+    return is_closed and is_well_formed(term, LOGICAL) and all(map(_keeps_form_apart, parts(term)))
+
+
+def _keeps_form_apart(part: Expr) -> bool:
+    """`defined` and `finite` speak of a term's form, so no number may depend on them: equals must stay equals."""
+    if part.op == "finite":
+        return part.args[0].op in ("mean", "sum", "prod", "integral")
+    return part.op != "if" or not any(each.op in ("defined", "finite") for each in parts(part.args[0]))
+
+
+def may_stand_in(term: Expr, condition: Expr) -> list[Expr]:
+    """The premises for putting a term in place of a variable. A variable is always defined, and a term need not be."""
+    speaks_of_form = any(part.op == "defined" for part in parts(condition))
+    return [node("defined", (term,))] if speaks_of_form and not is_total(term) else []
 
 
 def _terms_in(value: object) -> Iterator[Expr]:
     if isinstance(value, Expr):
         yield value
-    elif isinstance(value, Struct | tuple):
+    elif isinstance(value, Struct | tuple | list):
         for item in structs.astuple(value) if isinstance(value, Struct) else value:
             yield from _terms_in(item)

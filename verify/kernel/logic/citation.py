@@ -65,7 +65,8 @@ class Cite(Rule, frozen=True):
                 require(ours and (ours.name, ours.parameters) == wanted, f"{name} needs the law {law.name}")
         for group in statement.independent:
             names = {self._renamed(name, lemma, setting) for name in group}
-            is_declared = any(names.issubset(ours) for ours in setting.statement.independent)
+            alike = [ours for ours in setting.statement.independent if (len(ours) == 1) == (len(group) == 1)]
+            is_declared = any(names.issubset(ours) for ours in alike)
             require(is_declared and len(names) == len(group), "the lemma needs independent variables")
 
     def _renamed(self, name: str, lemma: Setting, setting: Setting) -> str:

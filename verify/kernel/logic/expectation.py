@@ -81,6 +81,7 @@ class Factorise(Rule, frozen=True):
         for first, second in product(ours, theirs):
             if first.name == second.name:
                 require(first.ends, "the factors share a random variable")
+                require((first.name,) in setting.statement.independent, "the entries are not declared independent")
                 needs.append(call("<", first.ends[1], second.ends[0]))
         joint = mean(self.left * self.right)
         claim = conjunction([call("==", joint, mean(self.left) * mean(self.right)), finite(joint)])

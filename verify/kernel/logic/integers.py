@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from verify.kernel.binders import binder, substituted
-from verify.kernel.logic.base import Context, Inference, Rule, Under
+from verify.kernel.logic.base import Context, Inference, Rule, Under, may_stand_in
 from verify.kernel.meaning import is_whole
 from verify.kernel.ranges import integers
 from verify.kernel.rules.base import require
@@ -64,4 +64,4 @@ class Induct(Rule, frozen=True):
         before_last = integers(first, last and last - 1).contains(k)
         step = Under(substituted(self.invariant, {k.value: k + 1}), (before_last, self.invariant))
         claim = binder("forall", k, self.invariant, integers(first, last).contains(k))
-        return Inference(claim, [integer(first), base, step], fresh=k)
+        return Inference(claim, [integer(first), base, step, *may_stand_in(first, self.invariant)], fresh=k)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from verify.kernel.binders import has_means, is_random, opened
-from verify.kernel.logic.base import Context, Inference, Rule, Under
+from verify.kernel.logic.base import Context, Inference, Rule, Under, may_stand_in
 from verify.kernel.rules.base import require
 from verify.kernel.terms import Expr, call, conjuncts, negation, node, replace
 
@@ -75,7 +75,7 @@ class Instance(Rule, frozen=True):
     def infer(self, context: Context) -> Inference:
         require(self.general.op == "forall" and not self.term.is_condition, "this needs a `forall` and a number")
         body, guard = (opened(arg, self.term) for arg in self.general.args)
-        return Inference(body, [self.general, *conjuncts(guard)])
+        return Inference(body, [self.general, *conjuncts(guard), *may_stand_in(self.term, self.general)])
 
 
 class Congruence(Rule, frozen=True):
