@@ -88,6 +88,11 @@ def test_kinks_without_a_closed_form(read, agrees):
         assert agrees(Activation(a.reading, on="[0,oo)").alpha, str(2 * (1 - kink**2)))
 
 
+def test_a_jump_at_a_place_with_no_closed_form_is_joined_outside_the_kernel(read):
+    a = read("t/2 if exp(t) + t < 2 else t + 1")
+    assert (a.monotonicity.status, a.monotonicity.basis, a.alpha.exact) == ("proved", "derived", "1/2")
+
+
 def test_a_hair_too_steep_is_refused_with_a_witness(read):
     verdict = read("t + max(0, min(t - 7, 1/10^6))/10^20").conditions["lipschitz"]
     assert verdict.status == "refuted"

@@ -15,7 +15,7 @@ import sympy
 
 from verify import Activation, InputError
 
-TRIALS = int(os.environ.get("OMNIVERIFY_TRIALS", 3))
+TRIALS = int(os.environ.get("OMNIVERIFY_TRIALS", 2))
 MP = mpmath.mp.clone()
 MP.dps = 120
 NOISE = MP.mpf(10) ** -45

@@ -87,7 +87,8 @@ def test_the_link_of_a_step_is_constant(read):
 
 
 def test_scores_that_reach_no_level_of_the_unit_interval_give_no_link_bound():
-    assert Activation("identity", "[5,6]").constants.link_bound is None
+    bounds = [Activation("identity", on).constants.link_bound for on in ("[5,6]", "(1,2]", "[-1,0)", "[1,2]")]
+    assert [bound and bound.exact for bound in bounds] == [None, None, None, "1"]
 
 
 @pytest.mark.parametrize(

@@ -131,10 +131,11 @@ def _least_rise(shape: Shape, stretch: Sequence[Piece], alpha: Estimate) -> tupl
 
 def _link_bound(pair: Pair, scores: Extent, levels: tuple[Real | None, Real | None]) -> Estimate | None:
     """The link does not fall, so its size is largest at 0 or at 1."""
-    sizes = []
-    for side, level, reached in ((-1, ORIGIN, levels[1]), (1, Real(ONE), levels[0])):
+    sizes, ends = [], ((-1, ORIGIN, levels[1], scores.hi_closed), (1, Real(ONE), levels[0], scores.lo_closed))
+    for side, level, reached, closed in ends:
         try:
-            if scores != Extent() and reached is not None and reached.compare(level) == side:
+            beyond = side * reached.compare(level) if reached and scores != Extent() else -1
+            if beyond > 0 or (beyond == 0 and not (closed or pair.is_flat_within(scores))):
                 return None
             score = pair.link(level)
             score = scores.lo if score.compare(scores.lo) < 0 else scores.hi if score.compare(scores.hi) > 0 else score

@@ -18,7 +18,7 @@ from typing import NamedTuple
 from verify.analysis.chords import Chords, Suspect
 from verify.analysis.estimates import Estimate
 from verify.analysis.proving import STEPS, Parameters, Scope, joined, undecided
-from verify.analysis.reals import Real, inner_box, on_sliver
+from verify.analysis.reals import Real, inner_box
 from verify.analysis.shape import Extent, Shape, shape_of, unmapped
 from verify.evidence import Bracket, Verdict
 from verify.kernel.definitions import expand
@@ -83,24 +83,29 @@ class Graph:
         """The verdict on the formula's chords: see `Chords`."""
         parameters, letter = tuple(self.parameters.items()), "r" if self.is_link else "t"
         claim = Chords(self.formula, self.scores.written, parameters, side, bound, letter)
+        # The kernel cannot name an end, or the place of a jump, that has no closed form.
+        places = [*self.scores.extent[:2], *[joint.at for joint in self.shape.joints if joint and joint.steps]]
+        has_root = any(place.root for place in places)
+        if has_root and (by_pieces := self._by_pieces(claim)).status == "proved":
+            return by_pieces
         verdict = claim.verdict(list(self._jumps(side)))
-        slivers = [self._sliver(claim, way) for way in (-1, 1) if self.shape.outermost(way).end(way).root]
-        if verdict.status == "proved" and slivers:
-            return joined("It holds up to an end that has no closed form.", [verdict, *slivers])
-        return verdict
+        if has_root:
+            return verdict if verdict.status == "refuted" else undecided("a slope could not be bounded", [by_pieces])
+        may_help = verdict.status == "undecided" and len(self.shape.pieces) > 1
+        return by_pieces if may_help and (by_pieces := self._by_pieces(claim)).status == "proved" else verdict
+
+    def _by_pieces(self, claim: Chords) -> Verdict:
+        """The same from the slope of each piece, with calculus outside the kernel to join them."""
+        if any(shape.steps - {-claim.side} for _, shape in self.faces):
+            return undecided("it may jump")
+        slacks = [(x, substitute(claim.slack(x.slope), fixed)) for fixed, shape in self.faces for x in shape.pieces]
+        return joined("It holds on each piece.", (piece.holds(slack) for piece, slack in slacks))
 
     def _jumps(self, side: int) -> Iterator[Suspect]:
         for values, shape in () if is_continuous(expand(self.formula)) else self.members:
             for joint in filter(None, shape.joints):
                 if joint.steps & ({side} if side else {-1, 1}):
                     yield values, joint.at
-
-    def _sliver(self, claim: Chords, side: int) -> Verdict:
-        piece = self.shape.outermost(side)
-        root = piece.end(side).root
-        if root and piece.smooth and all(piece.end(-side).compare(x) == -side for x in (root.lo, root.hi)):
-            return on_sliver(claim.slack(piece.slope), piece.end(side), side)
-        return undecided("a break is too near an end")
 
     def is_uniform(self, values: Sequence[Real | None]) -> bool:
         """Whether the inside's formula also gives each face's value."""

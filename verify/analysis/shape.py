@@ -60,13 +60,10 @@ class Shape:
         is_mapped = self.is_defined and all(piece.smooth or is_continuous(piece.core) for piece in self.pieces)
         return {step for joint in self.joints if joint for step in joint.steps} | (set() if is_mapped else {None})
 
-    def outermost(self, side: int) -> Piece:
-        return self.pieces[-1 if side > 0 else 0]
-
     def level(self, side: int) -> Real | None:
         """The value at a closed end, or the limit at an open one."""
-        joint = self.joints[-1 if side > 0 else 0]
-        return joint.value if joint else self.outermost(side).level(side)
+        k = -1 if side > 0 else 0
+        return joint.value if (joint := self.joints[k]) else self.pieces[k].level(side)
 
 
 def shape_of(formula: Expr, extent: Extent, scope: Scope = NO_PARAMETERS) -> Shape:

@@ -68,6 +68,8 @@ def _other_subjects(report: ConstantsReport) -> Iterator[str]:
             if not _needs_no_proof(report, name, constant):
                 yield f"no theorem bounds `{name}`"
             continue
+        if proof.basis == "derived":  # The caller lists it as not checked.
+            continue
         written = proof.values["bound"].exact if "bound" in proof.values else None
         bound = parse_expression(written or "", parameters)
         if (proof.status, proof.basis) != ("proved", "kernel") or not states(proof, side, bound, [part]):
