@@ -266,7 +266,7 @@ class Meaning:
             return relation(args[0], op, args[1])
         if op in ("within", "among"):
             raise InputError(f"{text(expr)} can stand only after `for all`")
-        if op == "pow" and not _is_positive(args[0]) and self._is_integer_variable(args[1]):
+        if op == "pow" and not _is_positive(args[0], self._statement.on) and self._is_integer_variable(args[1]):
             return call("integer_power", *args)
         return expr if args == expr.args else combine(op, args, expr.value)
 
@@ -349,7 +349,13 @@ def _holds_integers(found: Range) -> bool:
     return found.integer or (bool(found.members) and all(is_whole(member, ()) for member in found.members))
 
 
-def _is_positive(base: Expr) -> bool:
+def _is_positive(base: Expr, ranges: Mapping[str, Range]) -> bool:
+    """By its form. Then an integer power is the real one, and needs no cases."""
+    if base.op == "var":
+        lo, _, lo_closed = ranges.get(base.value, Range())[:3]
+        return lo is not None and lo.op == "num" and (lo.value > 0 or (lo.value == 0 and not lo_closed))
+    if base.op in ("add", "mul", "ipow", "pow", "sqrt"):
+        return all(_is_positive(arg, ranges) for arg in (base.args[:1] if base.op == "pow" else base.args))
     return base.op in ("exp", "pi") or (base.op == "num" and base.value > 0)
 
 

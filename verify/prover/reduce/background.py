@@ -12,10 +12,11 @@ import numpy as np
 from verify.kernel import logic
 from verify.kernel.binders import STEPS, opaque_parts, opened
 from verify.kernel.logic import Fact
-from verify.kernel.terms import COMPARISONS, ONE, ZERO, Expr, call, conjuncts, node, num, var
+from verify.kernel.terms import COMPARISONS, INFINITY, ONE, ZERO, Expr, call, conjuncts, node, num, var
 from verify.prover.reduce import leaf
 from verify.prover.reduce.averaging import Averaging, is_average
 from verify.prover.reduce.matching import match
+from verify.prover.reduce.products import range_of_product
 from verify.prover.reduce.scope import Scope, Stuck
 from verify.prover.reduce.space import Space
 
@@ -74,6 +75,8 @@ def _ranges(scope: Scope, term: Expr) -> Iterator[Fact]:
             yield scope.apply(logic.Attained(term))
     elif is_average(term):
         yield from _range_of_average(scope, term)
+    elif term.op == "prod" and term.args[2] is not INFINITY:
+        yield from range_of_product(scope, term)
     elif term.op == "argmax":
         yield from range_of(scope, node("maximum", term.args))
     if term.args and not term.is_condition:

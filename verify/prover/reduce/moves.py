@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import partial
 
 import numpy as np
@@ -13,11 +13,13 @@ from verify.kernel.binders import abstraction, is_opaque
 from verify.kernel.calculus import derivative
 from verify.kernel.definitions import expand
 from verify.kernel.logic import Fact
-from verify.kernel.terms import COMPARISONS, FALSE, ONE, TRUE, ZERO, Expr, call, gap_of, replace, walk
+from verify.kernel.terms import COMPARISONS, FALSE, ONE, TRUE, ZERO, Expr, call, gap_of, negation, replace, walk
 from verify.prover.reduce import background, leaf
 from verify.prover.reduce.leaf import Multiples
 from verify.prover.reduce.scope import Scope, Stuck, Tactic, first
 from verify.prover.reduce.space import Space
+
+_STEPS_FOR_A_LIKELY_GOAL = 8000
 
 
 def space_of(scope: Scope, *terms: Expr) -> Space:
@@ -112,5 +114,30 @@ def carried(scope: Scope, claim: Expr, term: Expr, side: int, estimate: Fact, re
     return first(attempts)
 
 
-def by_cases(scope: Scope, claim: Expr, condition: Expr, tactic: Tactic) -> Fact:
-    return scope.apply(logic.Cases(claim, condition), tactic=tactic)
+@contextmanager
+def determined(scope: Scope) -> Iterator[None]:
+    """For leaves that the samples already support, which deserve more than the first round's effort."""
+    proof, before = scope.proof, scope.proof.effort
+    proof.effort = max(before, _STEPS_FOR_A_LIKELY_GOAL)
+    try:
+        yield
+    finally:
+        proof.effort = before
+
+
+def unbranched(scope: Scope, claim: Expr, tactic: Tactic) -> Fact:
+    """Settle, one at a time, each choice in a comparison that the facts at hand decide."""
+    outside = walk(claim, into=lambda part: () if is_opaque(part) else part.args)
+    for part in (each for each in outside if each.op == "if" and each.args[0].op in ("<", "<=")):
+        if side := seeming_sign(scope, gap_of(part.args[0])):
+            with suppress(Stuck):
+                taken = scope.routine(part.args[0] if side > 0 else negation(part.args[0]))
+                named = tuple(
+                    each for each in (*part.args[0].args, *part.args[1:]) if each.args and not is_opaque(each)
+                )
+                rule = logic.Pointwise(call("==", part, part.args[1 if side > 0 else 2]), (taken.claim,), (), named)
+                equation = scope.apply(rule, taken)
+                break
+    else:
+        return tactic(scope, claim)
+    return rewritten(scope, claim, [equation], partial(unbranched, tactic=tactic))

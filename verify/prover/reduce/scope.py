@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import count
+from itertools import count, islice
 
 from verify.kernel import logic
 from verify.kernel.binders import is_random, opened
@@ -16,6 +16,7 @@ from verify.kernel.logic.base import Cited, Context, inference_of
 from verify.kernel.setting import Setting
 from verify.kernel.terms import Expr, conjuncts, var
 from verify.kernel.theorem import Step
+from verify.prover.reduce.spans import implied_bounds
 from verify.prover.search.engine import Search
 from verify.prover.search.sampling import plausible
 
@@ -130,7 +131,10 @@ class Scope:
         before = self.proof.indices.setdefault(guard, [])
         if (k := next((each for each in before if each.value not in taken), None)) is None:
             before.append(k := self.proof.fresh("i" if any(c.op == "integer" for c in conjuncts(guard)) else "s"))
-        return k, self.assuming(opened(guard, k))
+        inner = self.assuming(opened(guard, k))
+        for bounds in implied_bounds(k, opened(guard, k), self.facts):
+            inner = inner.knowing(*islice(filter(None, map(inner.maybe, bounds)), 1))
+        return k, inner
 
     def generalised(self, general: Expr, tactic: Tactic) -> Fact:
         k, inner = self.inside(general)

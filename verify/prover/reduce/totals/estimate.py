@@ -81,9 +81,16 @@ def termwise(scope: Scope, claim: Expr) -> Fact:
     if claim.op == "finite":
         return scope.show(claim)
     if claim.op not in ("<", "<=", "=="):
-        return scope.routine(claim)
+        with moves.determined(scope):
+            return scope.routine(claim)
     if any(part.op not in STEPS for part in opaque_parts(claim)):
-        return scope.show(claim)
+        with moves.determined(scope):
+            return scope.show(claim)
+    with moves.determined(scope):
+        return moves.unbranched(scope, claim, _leaf)
+
+
+def _leaf(scope: Scope, claim: Expr) -> Fact:
     return first([partial(scope.routine, claim), partial(by_integrality, scope, claim)])
 
 

@@ -78,6 +78,10 @@ def by_own_bound(request: Request) -> Iterator[Estimate]:
 
 
 def _roots(scope: Scope, gap: Expr, t: Expr) -> Iterator[Expr]:
+    slope = moves.slope(gap, t)
+    if t.value not in slope.variables and slope is not ZERO:  # as it is written, so that the two can be compared
+        yield -substituted(gap, {t.value: ZERO}) / slope
+        return
     space = moves.space_of(scope, gap)
     box = Box({name: Span(span.lo, span.hi) if span.lo != span.hi else Span() for name, span in space.spans.items()})
     for root in solutions(expand(space.plain(gap)), t.value, box):
@@ -105,7 +109,7 @@ def piece_by_piece(request: Request) -> Iterator[Estimate]:
 
 def cut(request: Request, at: Expr) -> Iterator[Estimate]:
     rule = logic.Cut(request.term, at)
-    for pair in product(*[islice(request.of(piece), 2 if request.side else 1) for piece in rule.pieces()]):
+    for pair in product(*[islice(request.of(piece), 2) for piece in rule.pieces()]):
         yield composed(request, by_rule(request.scope, rule), [(ONE, estimate) for estimate in pair])
 
 

@@ -15,7 +15,7 @@ from verify.kernel.budget import remembered, spend
 from verify.kernel.definitions import expand
 from verify.kernel.functions import KINKS, POLYGAMMAS
 from verify.kernel.rules.regions import branch, switch
-from verify.kernel.terms import COMPARISONS, Expr, call, combine, parts, replace, walk
+from verify.kernel.terms import COMPARISONS, ZERO, Expr, call, combine, parts, replace, split_coefficient, walk
 from verify.prover.reduce import moves
 from verify.prover.reduce.scope import Scope, Stuck
 
@@ -36,6 +36,8 @@ def resolved(inner: Scope, body: Expr, t: Expr) -> Expr:
     body = expand(body, _KEPT)
     while (part := next_switch(body, t)) and (side := moves.seeming_sign(inner, switch(part))):
         body = replace(body, {part: branch(part, side)})
+    if split_coefficient(body)[0] == 0:
+        return ZERO
     return body
 
 

@@ -9,6 +9,8 @@ from itertools import islice
 
 from verify.kernel import logic
 from verify.kernel.binders import STEPS, is_random, opaque_parts
+from verify.kernel.budget import spent
+from verify.kernel.definitions import expand
 from verify.kernel.laws import TWO_POINT
 from verify.kernel.logic import Fact
 from verify.kernel.logic.expectation import finite
@@ -19,6 +21,7 @@ from verify.prover.reduce.scope import Scope, Stuck, first
 from verify.prover.reduce.totals import integrals, numbers, sums, tables
 from verify.prover.reduce.totals.estimate import Estimate, Request, each_of, is_improper, termwise
 from verify.prover.reduce.totals.limits import by_decay
+from verify.prover.search.special import gamma_parts
 
 Source = Callable[[Request], Iterator[Estimate]]
 _SUMS: list[Source] = [
@@ -51,6 +54,8 @@ SOURCES: dict[str, list[Source]] = {
 _SKIPPED = (0, 1, 2, 5, 20)
 """How many first terms, and first values of the length, are taken one by one."""
 _MOST_ESTIMATES = 40
+_PATIENCE = 10
+"""The steps that one term's estimates may take, as a multiple of those for one pointwise goal."""
 
 
 def estimates(request: Request) -> Iterator[Estimate]:
@@ -60,7 +65,15 @@ def estimates(request: Request) -> Iterator[Estimate]:
     if term.op == "integral" and not request.scope.maybe(integrals.runs_upwards(term)):
         is_downwards = request.scope.maybe(integrals.runs_upwards(logic.Reverse(term).swapped()))
         sources = [integrals.reversed_range] if is_downwards else []
-    return each_of(*[partial(source, request) for source in sources])
+    return _until_exact(each_of(*[partial(source, request) for source in sources]))
+
+
+def _until_exact(found: Iterator[Estimate]) -> Iterator[Estimate]:
+    """No bound improves on an exact value, unless that is in terms of Γ and the bound is simpler to work with."""
+    for estimate in found:
+        yield estimate
+        if not estimate.side and not gamma_parts(expand(estimate.value)):
+            return
 
 
 def _totals(scope: Scope, claim: Expr) -> list[Expr]:
@@ -92,7 +105,7 @@ def by_estimates(scope: Scope, claim: Expr) -> Fact:
     ):
         raise Stuck("the claim has nothing to estimate")
     if doubt := next(filter(None, (_order_in_doubt(scope, term) for term in totals)), None):
-        return moves.by_cases(scope, claim, doubt, by_estimates)
+        return scope.by_cases(claim, doubt, by_estimates, by_estimates)
     is_explicit = all(part.op not in ("entry", "mean") for part in parts(claim))
     lengths = whole_variables(scope, *[end for term in totals if term.op != "mean" for end in term.args[1:]])
     attempts = []
@@ -114,6 +127,7 @@ def _estimated(scope: Scope, claim: Expr, left: list[Expr], heads: tuple[int, ..
         return _finish(scope, claim, is_new)
     term, *others = left
     side, target = _needed(scope, claim, term)
+    stop = spent() + _PATIENCE * scope.proof.effort
     for digits in (6, 14) if not term.variables and side else (6,):
         request = Request(scope, term, side, estimates, target, heads, digits)
         for estimate in islice(estimates(request), _MOST_ESTIMATES // len(left) ** 2 + 1):
@@ -122,7 +136,10 @@ def _estimated(scope: Scope, claim: Expr, left: list[Expr], heads: tuple[int, ..
             with suppress(Stuck):
                 rest = [each for each in (*brought, *others) if each in opaque_parts(changed)]
                 reduced = _estimated(scope, changed, rest, heads, is_new=True)
-                return moves.carried(scope, claim, term, estimate.side, estimate.prove(), reduced)
+                with moves.determined(scope):
+                    return moves.carried(scope, claim, term, estimate.side, estimate.prove(), reduced)
+            if spent() > stop:
+                raise Stuck("the estimates take too long for this round")
     return _estimated(scope, claim, others, heads, is_new)
 
 
@@ -164,7 +181,7 @@ def converges(scope: Scope, claim: Expr) -> Fact:
     if term.op == "mean":
         return moves.remember(scope, scope.apply(logic.Density(term, by_square=True), tactic=termwise))[1]
     if doubt := _order_in_doubt(scope, term):
-        return moves.by_cases(scope, claim, doubt, Scope.show)
+        return scope.by_cases(claim, doubt, Scope.show, Scope.show)
     if term.op == "prod":
         return moves.remember(scope, scope.apply(logic.Logarithm(term), tactic=termwise))[1]
     if term.op == "integral" and not scope.maybe(integrals.runs_upwards(term)):
