@@ -7,7 +7,7 @@ from itertools import count
 
 from verify.errors import InputError
 from verify.kernel.binders import STEPS, binder, has_means, is_random, substituted
-from verify.kernel.differentiation import differentiated
+from verify.kernel.differentiation import written_derivative
 from verify.kernel.goals import Unknown
 from verify.kernel.notation import MOMENTS
 from verify.kernel.ranges import Range, integers
@@ -250,7 +250,7 @@ class Meaning:
             moving = self._read_under({name: x}, body, {**local, name: x})
         finally:
             self._moved = before
-        return substituted(differentiated(moving, x.value, int(order.value)), {x.value: at})
+        return substituted(written_derivative(moving, x.value, int(order.value)), {x.value: at})
 
     def _operation(self, expr: Expr, args: tuple[Expr, ...]) -> Expr:
         op = expr.op
@@ -336,7 +336,7 @@ class Meaning:
         if name in self._lets and len(args) == 1 and order <= _HIGHEST_ORDER:
             x = self._new()
             return substituted(
-                differentiated(self._unfolded(self._lets[name], (x,)), x.value, order), {x.value: args[0]}
+                written_derivative(self._unfolded(self._lets[name], (x,)), x.value, order), {x.value: args[0]}
             )
         raise InputError(f"{written} cannot be used so: a function of a class has one argument and one derivative")
 

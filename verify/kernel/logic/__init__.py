@@ -8,7 +8,7 @@ from verify.kernel.logic.citation import Cite, Replacement
 from verify.kernel.logic.convergence import Cut, Reindex, Squeeze, Termwise
 from verify.kernel.logic.expectation import Dominated, Exchange, Factorise, Tail, Tower
 from verify.kernel.logic.integers import Discrete, Induct, Rounding, Whole
-from verify.kernel.logic.integrals import Antiderivative, Integrable, Reverse
+from verify.kernel.logic.integrals import Antiderivative, Increasing, Integrable, Reverse
 from verify.kernel.logic.linear import CauchySchwarz, Monotone, Vanishing
 from verify.kernel.logic.numeric import Enclose
 from verify.kernel.logic.pointwise import Limit, Pointwise
@@ -65,6 +65,7 @@ LogicRule = (
     | Summable
     | Logarithm
     | Antiderivative
+    | Increasing
     | Integrable
     | Reverse
     | Table
@@ -94,6 +95,7 @@ __all__ = [
     "Factorise",
     "Generalise",
     "Hypothesis",
+    "Increasing",
     "Induct",
     "Inference",
     "Instance",

@@ -1,14 +1,15 @@
-"""The fundamental theorem of calculus, and the integrals that exist for plain reasons."""
+"""The fundamental theorem of calculus, the mean value theorem, and the integrals that exist for plain reasons."""
 
 from __future__ import annotations
 
-from verify.kernel.binders import closed, is_random, opened, substituted
+from verify.kernel.binders import binder, closed, is_random, opened, substituted
 from verify.kernel.differentiation import differentiated
 from verify.kernel.goals import Goal
 from verify.kernel.logic.base import Context, Inference, Rule
 from verify.kernel.logic.convergence import throughout, upwards
 from verify.kernel.logic.ends import Approach, Decay, is_continuous_in, is_infinite
 from verify.kernel.logic.expectation import finite
+from verify.kernel.ranges import Range
 from verify.kernel.rules.base import require
 from verify.kernel.terms import Expr, call, conjunction, node
 
@@ -51,6 +52,26 @@ class Antiderivative(Rule, frozen=True):
                 needs += approach.conditions
         claim = conjunction([call("==", self.integral, values[1] - values[0]), finite(self.integral)])
         return Inference(claim, needs, goals)
+
+
+class Increasing(Rule, frozen=True):
+    """A formula that is continuous on [lo,hi], with a derivative ≥ 0 inside, is no smaller at hi than at lo."""
+
+    formula: Expr
+    variable: Expr
+    lo: Expr
+    hi: Expr
+
+    def infer(self, context: Context) -> Inference:
+        t, formula, lo, hi = self.variable, self.formula, self.lo, self.hi
+        require(t.op == "var" and t.value not in lo.variables | hi.variables, "an end moves with the variable")
+        require(not any(map(is_random, (formula, lo, hi))), "a term is random")
+        require(is_continuous_in(formula, t), "the formula may jump")
+        slope, inside = differentiated(formula, t.value), Range(lo, hi).contains(t)
+        first, last = (substituted(formula, {t.value: end}) for end in (lo, hi))
+        needs = [binder("forall", t, each, inside) for each in (call("<=", 0, slope), node("defined", (slope,)))]
+        needs += [call("<=", lo, hi), node("defined", (first,)), node("defined", (last,))]
+        return Inference(call("<=", first, last), needs)
 
 
 class Integrable(Rule, frozen=True):

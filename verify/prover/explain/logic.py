@@ -39,6 +39,7 @@ _REASONS = {
     logic.Reindex: "by a change of variable",
     logic.Telescope: "since the sum telescopes",
     logic.Logarithm: "since each factor is positive",
+    logic.Increasing: "by the sign of the derivative",
     logic.Table: "by a classical formula",
     logic.Density: "by the variable's law",
     logic.Enclose: "by interval arithmetic",

@@ -16,7 +16,7 @@ from verify.kernel.points import NotDefined, sign_at, value_at
 from verify.kernel.ranges import Span
 from verify.kernel.reading import text
 from verify.kernel.smoothness import is_evident, smooth
-from verify.kernel.terms import INFINITY, MINUS_INFINITY, ZERO, Expr, call, substitute, var
+from verify.kernel.terms import INFINITY, MINUS_INFINITY, ZERO, Expr, call, factors_of, mul, substitute, var
 from verify.prover.search.engine import Search
 from verify.prover.search.sampling import ball_at
 from verify.prover.wellposed import Undefined, require_defined
@@ -27,6 +27,7 @@ _TERMS_TRIED = 40
 def why_no_value(term: Expr) -> str | None:
     """For a series or an integral without parameters. None does not say that it has one."""
     t, (body, lo, hi) = var("k" if term.op != "integral" else "t"), term.args
+    size = expand(mul(*map(_unsigned, factors_of(opened(body, t)))))
     body = expand(opened(body, t))
     if opaque_parts(body) or any(opaque_parts(end) for end in (lo, hi) if not is_infinite(end)):
         return None
@@ -36,6 +37,8 @@ def why_no_value(term: Expr) -> str | None:
         causes = [_pole(body, t, lo, hi)] if ends else []
     else:
         ends, causes = [(hi, 1)], [_undefined_term(body, t, lo)]
+    if term.op == "sum" and _limit_sign(size, t, hi, 1):
+        causes.append("its terms do not tend to 0")
     body = call("log", body) if term.op == "prod" else body
     for end, side in ends:
         # A product whose logarithms sum to −∞ has the value 0.
@@ -43,6 +46,10 @@ def why_no_value(term: Expr) -> str | None:
             place = ("oo" if side > 0 else "-oo") if is_infinite(end) else text(end)
             causes.append(f"it diverges at {place}")
     return next(filter(None, causes), None)
+
+
+def _unsigned(factor: Expr) -> Expr:
+    return call("abs", factor.args[0]) ** factor.args[1] if factor.op == "integer_power" else factor
 
 
 def _position(end: Expr) -> float:
@@ -79,6 +86,10 @@ def _too_large(body: Expr, t: Expr, end: Expr, side: int) -> int | None:
     """The body's sign, if it is at least as large as 1/(d·|log d|), where d is the distance to the end or from 0."""
     distance = side * t if is_infinite(end) else side * (end - t)
     scaled = body * distance * call("log", distance) * (1 if is_infinite(end) else -1)
+    return _limit_sign(scaled, t, end, side)
+
+
+def _limit_sign(scaled: Expr, t: Expr, end: Expr, side: int) -> int | None:
     with suppress(Unknown, NotDefined, Overdrawn), allowance(4000):
         ((formula, box, s),) = Approach(ZERO, start=Fraction(1000)).faces(scaled, t, end, side)
         if all(map(is_evident, smooth(formula, box))):

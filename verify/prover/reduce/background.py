@@ -12,7 +12,7 @@ import numpy as np
 from verify.kernel import logic
 from verify.kernel.binders import STEPS, opaque_parts, opened
 from verify.kernel.logic import Fact
-from verify.kernel.terms import COMPARISONS, INFINITY, ONE, ZERO, Expr, call, conjuncts, node, num, var
+from verify.kernel.terms import COMPARISONS, INFINITY, ONE, ZERO, Expr, call, conjuncts, node, num, parts, var
 from verify.prover.reduce import leaf
 from verify.prover.reduce.averaging import Averaging, is_average
 from verify.prover.reduce.matching import match
@@ -129,7 +129,7 @@ def instances(scope: Scope, terms: Sequence[Expr], alone: bool = False) -> list[
     for general in [fact for fact in scope.facts.values() if fact.claim.op == "forall"]:
         variables, body = unwrapped(general.claim)
         patterns = [part for part in _mentioned(body) if not part.variables.isdisjoint(v.value for v in variables)]
-        if alone and (len({(part.op, part.value) for part in patterns}) < len(patterns) and body.op != "finite"):
+        if alone and _ties_values(patterns) and body.op != "finite":
             continue
         values: dict[Expr, dict[Expr, None]] = {variable: {} for variable in variables}
         for pattern, term in product(patterns, terms):
@@ -146,6 +146,13 @@ def instances(scope: Scope, terms: Sequence[Expr], alone: bool = False) -> list[
                 with suppress(Stuck), scope.proof.limited():
                     found += scope.parts(instance(scope, general, *chosen))
     return found
+
+
+def _ties_values(patterns: Sequence[Expr]) -> bool:
+    """Whether two are of one kind, or an entry stands beside a sum over the same vector."""
+    kinds = [(part.op, part.value) for part in patterns]
+    summed = {(each.op, each.value) for part in patterns if part.op in ("sum", "prod") for each in parts(part.args[0])}
+    return len(set(kinds)) < len(kinds) or any(kind in summed for kind in kinds if kind[0] == "entry")
 
 
 def instance(scope: Scope, general: Fact, *values: Expr) -> Fact:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 
 from verify.kernel import logic
-from verify.kernel.binders import is_random, missing_binders, opaque_parts, substituted
+from verify.kernel.binders import has_means, is_random, missing_binders, opaque_parts, substituted
 from verify.kernel.logic import Fact
 from verify.kernel.terms import INFINITY, ONE, ZERO, Expr, gap_of, node, num, parts, replace, terms_of, walk
 from verify.prover.reduce import background, leaf, moves
@@ -59,7 +59,7 @@ def recurrences(scope: Scope, *terms: Expr) -> list[Fact]:
     return [fact for claim, fact in found.items() if claim.op in ("<", "<=", "==") and len(opaque_parts(claim)) > 1]
 
 
-def _isolated(fact: Fact, entry: Expr) -> tuple[Expr, int] | None:
+def isolated(fact: Fact, entry: Expr) -> tuple[Expr, int] | None:
     """(value, side), if the fact is a `bound` on the entry."""
     if fact.claim.op == "<" or entry not in fact.claim.args:
         return None
@@ -75,13 +75,13 @@ def _step(scope: Scope, claim: Expr, k: Expr, before: Fact) -> Fact:
     attempts = []
     for entry in opaque_parts(claim):
         for fact in known if entry.op == "entry" and entry not in parts(before.claim) else ():
-            isolated = _isolated(fact, entry)
-            is_earlier = isolated and all(
+            found = isolated(fact, entry)
+            is_earlier = found and all(
                 part.value != entry.value or (_offset(part, k) or 0) < (_offset(entry, k) or 0)
-                for part in opaque_parts(isolated[0])
+                for part in opaque_parts(found[0])
             )
-            if isolated and is_earlier:
-                attempts.append(partial(_by_recurrence, scope, claim, before, entry, *isolated, fact))
+            if found and is_earlier:
+                attempts.append(partial(_by_recurrence, scope, claim, before, entry, *found, fact))
     attempts.append(partial(_from_invariant, scope, claim, before))
     attempts.append(partial(arithmetic, scope.knowing(*known), claim, degree=1))
     return first(attempts)
@@ -104,45 +104,49 @@ def _from_invariant(scope: Scope, claim: Expr, before: Fact) -> Fact:
     return first([*attempts, partial(leaf.pointwise, scope, claim, pool)])
 
 
-def _invariants(claim: Expr, n: Expr, k: Expr) -> Iterator[Expr]:
-    """The claim at k. Then with k only in the positions, since n may also be a horizon that stays as it is."""
+def _invariants(scope: Scope, claim: Expr, n: Expr) -> Iterator[tuple[Expr, Expr]]:
+    """The claim at a new variable k. Then with k only in the positions, since n may also be a fixed horizon."""
+    k = scope.proof.fresh("k")
     everywhere = substituted(claim, {n.value: k})
-    yield everywhere
+    yield everywhere, k
     moved = {}
     for part in opaque_parts(claim):
         if _offset(part, n) is not None:
             *fixed, position = part.args
             moved[part] = node(part.op, (*fixed, substituted(position, {n.value: k})), part.value)
     if (in_positions := replace(claim, moved)) is not everywhere:
-        yield in_positions
+        yield in_positions, k
 
 
-def _induct(scope: Scope, claim: Expr, n: Expr) -> Fact:
-    k, lo = scope.proof.fresh("k"), span_of(scope, n).lo
-    if lo is None:
+def inducted(scope: Scope, claim: Expr, n: Expr, invariants: Iterable[tuple[Expr, Expr]] = ()) -> Fact:
+    """By an invariant, in its variable, that is the claim at n."""
+    if (lo := span_of(scope, n).lo) is None:
         raise Stuck("the variable has no first value")
-    for invariant in _invariants(claim, n, k):
+    for invariant, k in invariants or _invariants(scope, claim, n):
         rule = logic.Induct(invariant, k, num(math.ceil(lo)), n)
-
-        def premise(inner: Scope, needed: Expr, invariant: Expr = invariant) -> Fact:
-            if invariant not in inner.assumptions:
-                return inner.show(needed)
-            return unfolded(inner, needed, k, partial(_step, k=k, before=inner.facts[invariant]), beside=invariant)
-
-        with suppress(Stuck):
-            return background.instance(scope, scope.apply(rule, tactic=premise), n)
+        with suppress(Stuck), moves.determined(scope):
+            return background.instance(scope, scope.apply(rule, tactic=partial(_premise, rule=rule)), n)
     raise Stuck("no invariant was found")
 
 
-def by_induction(scope: Scope, claim: Expr) -> Fact:
-    """A strategy for a comparison that runs up to an integer variable."""
-    opaque = opaque_parts(claim)
-    lengths = [n for n in whole_variables(scope, claim) if any(_offset(part, n) is not None for part in opaque)]
-    if is_random(claim) or any(each.op == "mean" for each in parts(claim)):
-        raise Stuck("the claim is about a distribution")
-    lengths = [n for n in lengths if n.value in scope.setting.variables]
+def _premise(scope: Scope, claim: Expr, rule: logic.Induct) -> Fact:
+    if rule.invariant not in scope.assumptions:
+        return scope.show(claim)
+    step = partial(_step, k=rule.variable, before=scope.facts[rule.invariant])
+    return unfolded(scope, claim, rule.variable, step, beside=rule.invariant)
+
+
+def lengths_of(scope: Scope, claim: Expr) -> list[Expr]:
+    """The statement's integer variables up to which the claim runs."""
+    if is_random(claim) or has_means(claim):
+        return []
+    own = [n for n in whole_variables(scope, claim) if n.value in scope.setting.variables]
+    return [n for n in own if any(_offset(part, n) is not None for part in opaque_parts(claim))]
+
+
+def by_induction(scope: Scope, claim: Expr, skipped: tuple[int, ...] = (0,)) -> Fact:
+    """A strategy for a comparison that runs up to an integer variable. It may start after a few first values."""
+    lengths = lengths_of(scope, claim)
     return first(
-        partial(from_some_value_on, scope, claim, n, skipped, partial(_induct, n=n))
-        for skipped in (0, 1, 3)
-        for n in lengths
+        partial(from_some_value_on, scope, claim, n, m, partial(inducted, n=n)) for m in skipped for n in lengths
     )

@@ -9,15 +9,19 @@ from functools import partial
 import numpy as np
 
 from verify.kernel import logic
-from verify.kernel.binders import abstraction, is_opaque
+from verify.kernel.algebra import normal_form
+from verify.kernel.binders import abstraction, is_opaque, substituted
 from verify.kernel.calculus import derivative
 from verify.kernel.definitions import expand
+from verify.kernel.goals import Box
 from verify.kernel.logic import Fact
+from verify.kernel.ranges import Span
 from verify.kernel.terms import COMPARISONS, FALSE, ONE, TRUE, ZERO, Expr, call, gap_of, negation, replace, walk
 from verify.prover.reduce import background, leaf
 from verify.prover.reduce.leaf import Multiples
 from verify.prover.reduce.scope import Scope, Stuck, Tactic, first
 from verify.prover.reduce.space import Space
+from verify.prover.search.zeros import solutions
 
 _STEPS_FOR_A_LIKELY_GOAL = 8000
 
@@ -53,6 +57,18 @@ def slope(formula: Expr, unknown: Expr) -> Expr:
 def simplified(scope: Scope, term: Expr) -> Expr:
     bounds = [fact.claim for fact in background.pool(scope, term) if leaf.is_bound(fact.claim)]
     return Space([term], bounds).simplified(term)
+
+
+def roots(scope: Scope, gap: Expr, t: Expr) -> Iterator[Expr]:
+    rate = slope(gap, t)
+    if t.value not in rate.variables and rate is not ZERO:  # as it is written, so that the two can be compared
+        yield -substituted(gap, {t.value: ZERO}) / rate
+        return
+    space = space_of(scope, gap)
+    box = Box({name: Span(span.lo, span.hi) if span.lo != span.hi else Span() for name, span in space.spans.items()})
+    for root in solutions(expand(space.plain(gap)), t.value, box):
+        with suppress(Stuck):
+            yield space.original(normal_form.simplified(root, box))
 
 
 def remember(scope: Scope, fact: Fact) -> list[Fact]:

@@ -18,7 +18,7 @@ from verify.kernel.logic.pointwise import split_bounds
 from verify.kernel.ranges import Span
 from verify.kernel.terms import COMPARISONS, Expr, conjuncts, factors_of, gap_of, num, parts, replace, terms_of, var
 from verify.prover.explain.tidy import tidy
-from verify.prover.search.sampling import size
+from verify.prover.search.sampling import ball_at, size
 
 Points = Array
 """A row for each variable, and a column for each point."""
@@ -142,9 +142,17 @@ class Space:
         """Points at which the gap is negative or undefined."""
         margins = self.margin(gap, self.points)
         if (margins < -TOLERANCE).any() or not rounds:
-            return self.points[:, margins < -TOLERANCE]
+            return self._unless_rounding(gap, self.points[:, margins < -TOLERANCE])
         points, margins = self.lowest(lambda p: self.margin(gap, p), self.points, rounds)
-        return points[:, margins < -TOLERANCE]
+        return self._unless_rounding(gap, points[:, margins < -TOLERANCE])
+
+    def _unless_rounding(self, gap: Expr, suspects: Points) -> Points:
+        """Floats overflow, and lose a tiny gap. If balls clear a few of the points, all are dropped."""
+        for column in suspects.T[:: 1 + suspects.shape[1] // 4]:
+            value = ball_at(self.plain(gap), dict(zip(self.variables, map(Fraction, column), strict=True)))
+            if value < 0 or not value.is_finite():
+                return suspects
+        return suspects[:, :0]
 
     def is_nonnegative(self, gap: Expr, rounds: int = 3) -> bool:
         return not self.violations(gap, rounds).shape[1]

@@ -14,9 +14,10 @@ from verify.prover.reduce.induction import by_induction, order_matters
 from verify.prover.reduce.integers import by_integrality
 from verify.prover.reduce.moments import by_expansion
 from verify.prover.reduce.outline import by_lemmas
+from verify.prover.reduce.recurrences import by_solving
 from verify.prover.reduce.routine import by_instances, connectives
 from verify.prover.reduce.scope import ROUTINE_STEPS, Scope, Stuck, Tactic, first
-from verify.prover.reduce.totals.strategy import by_comparison, by_estimates, converges
+from verify.prover.reduce.totals.strategy import by_closed_ends, by_comparison, by_estimates, converges
 
 
 def both_ways(scope: Scope, claim: Expr) -> Fact:
@@ -35,7 +36,9 @@ def along_the_range(scope: Scope, claim: Expr, if_order_matters: bool) -> Fact:
     """For sums, sequences and integrals. A claim that is symmetric in a vector's entries gets these late."""
     if order_matters(scope, claim) != if_order_matters:
         raise Stuck("it is not this strategy's turn")
-    return first(partial(each, scope, claim) for each in (by_estimates, by_comparison, by_induction))
+    later_start = partial(by_induction, skipped=(1, 3))
+    strategies: list[Tactic] = [by_estimates, by_comparison, by_induction, by_solving, later_start, by_closed_ends]
+    return first(partial(each, scope, claim) for each in strategies)
 
 
 def by_quadratic_multipliers(scope: Scope, claim: Expr) -> Fact:
@@ -66,7 +69,13 @@ STRATEGIES: list[Tactic] = [
 
 def strategy(scope: Scope, claim: Expr) -> Fact:
     if claim.op == "finite":
-        return first([partial(connectives, scope, claim, Scope.show, _comparison), partial(converges, scope, claim)])
+        return first(
+            [
+                partial(connectives, scope, claim, Scope.show, _comparison),
+                partial(converges, scope, claim),
+                partial(by_closed_ends, scope, claim),
+            ]
+        )
     return connectives(scope, claim, Scope.show, _comparison)
 
 

@@ -153,8 +153,8 @@ def plausible(claim: Goal) -> bool:
     expr, box, strict = claim
     if any(-1 in _signs(expr, box, batch) for batch in range(len(_batches(box)))):
         return False
-    if has_branches(expr) or not operations(expr).isdisjoint(("xlog", "pow")):
-        return True  # balls give no value on a tie, nor at the root of 0
+    if has_branches(expr) or not operations(expr).isdisjoint(("xlog", "pow", "lambertw")):
+        return True  # balls give no value on a tie, nor at the edge of a domain
     seen = _signs(expr, box, 0)
     return seen != {2} and not (strict and seen == {0} and box)
 

@@ -7,23 +7,18 @@ from contextlib import suppress
 from itertools import islice, product
 
 from verify.kernel import logic
-from verify.kernel.algebra.normal_form import simplified
 from verify.kernel.binders import closed, has_means, opaque_parts, substituted
-from verify.kernel.definitions import expand
 from verify.kernel.differentiation import differentiated
-from verify.kernel.goals import Box
 from verify.kernel.logic import Fact
 from verify.kernel.logic.ends import is_infinite
 from verify.kernel.logic.expectation import finite
-from verify.kernel.ranges import Span
 from verify.kernel.rules.regions import switch
 from verify.kernel.terms import INFINITY, MINUS_INFINITY, ONE, ZERO, Expr, call, node, parts, replace
 from verify.prover.reduce import moves
 from verify.prover.reduce.scope import Scope, Stuck
 from verify.prover.reduce.totals import proposals
 from verify.prover.reduce.totals.estimate import Estimate, Request, alone, by_rule, compared, composed, with_body
-from verify.prover.reduce.totals.limits import approach
-from verify.prover.search.zeros import solutions
+from verify.prover.reduce.totals.limits import approach, is_defined
 
 
 def runs_upwards(term: Expr) -> Expr:
@@ -31,6 +26,16 @@ def runs_upwards(term: Expr) -> Expr:
     if is_infinite(lo) or is_infinite(hi):
         return call("<=", 0, -1 if lo is INFINITY or hi is MINUS_INFINITY else 1)
     return call("<=", lo, hi)
+
+
+def is_empty(scope: Scope, term: Expr) -> bool:
+    _, lo, hi = term.args
+    return not (is_infinite(lo) or is_infinite(hi)) and moves.looks_true(scope, call("<=", hi, lo))
+
+
+def empty_range(request: Request) -> Iterator[Estimate]:
+    t, _, _ = request.inside()
+    yield Estimate(request.term, ZERO, 0, by_rule(request.scope, logic.Antiderivative(request.term, ZERO, t)))
 
 
 def reversed_range(request: Request) -> Iterator[Estimate]:
@@ -45,7 +50,7 @@ def integrated(scope: Scope, integral: Expr, primitive: Expr, t: Expr) -> Estima
     approaches, values = [], []
     for end, side, other in ((lo, -1, hi), (hi, 1, lo)):
         value = None if is_infinite(end) else substituted(primitive, {t.value: end})
-        is_plain = value is not None and scope.maybe(node("defined", (value,)))
+        is_plain = value is not None and is_defined(scope, value)
         found = None if is_plain else approach(scope, primitive, t, end, side, ZERO if is_infinite(other) else other)
         approaches.append(found)
         values.append(found.value if found else value or ZERO)
@@ -72,21 +77,9 @@ def by_own_bound(request: Request) -> Iterator[Estimate]:
     _, lo, hi = request.term.args
     for end, way in ((hi, 1), (lo, -1)) if request.target else ():
         for x in sorted(end.variables & (request.target or ZERO).variables):
-            for value in islice(_roots(request.scope, end - t, node("var", (), x)), 1):
+            for value in islice(moves.roots(request.scope, end - t, node("var", (), x)), 1):
                 with suppress(Stuck):
                     yield from by_primitive(request, way * substituted(request.target or ZERO, {x: value}))
-
-
-def _roots(scope: Scope, gap: Expr, t: Expr) -> Iterator[Expr]:
-    slope = moves.slope(gap, t)
-    if t.value not in slope.variables and slope is not ZERO:  # as it is written, so that the two can be compared
-        yield -substituted(gap, {t.value: ZERO}) / slope
-        return
-    space = moves.space_of(scope, gap)
-    box = Box({name: Span(span.lo, span.hi) if span.lo != span.hi else Span() for name, span in space.spans.items()})
-    for root in solutions(expand(space.plain(gap)), t.value, box):
-        with suppress(Stuck):
-            yield space.original(simplified(root, box))
 
 
 def piece_by_piece(request: Request) -> Iterator[Estimate]:
@@ -95,7 +88,7 @@ def piece_by_piece(request: Request) -> Iterator[Estimate]:
     t, inner, body = request.inside()
     if not (part := proposals.next_switch(proposals.resolved(inner, body, t), t)):
         return
-    for root in _roots(inner, switch(part), t):
+    for root in moves.roots(inner, switch(part), t):
         if not moves.looks_true(scope, call("<=", 0, 0 * root)) or moves.seeming_sign(inner, t - root):
             continue
         # The root may lie outside the range for some values of the parameters.

@@ -56,6 +56,14 @@ def _trials(scope: Scope, formula: Expr, t: Expr, end: Expr, other_end: Expr) ->
         yield Approach(ZERO, (*bounds, *signs.values()), tuple(signs), start=Fraction(2))
 
 
+def is_defined(scope: Scope, value: Expr) -> bool:
+    try:
+        with moves.determined(scope):
+            return bool(scope.routine(node("defined", (value,))))
+    except Stuck:
+        return False
+
+
 def _decay(scope: Scope, body: Expr, t: Expr, end: Expr, side: int, other_end: Expr) -> Decay:
     exponents = [num(Fraction(each)) for each in (("2", "3/2", "65/64") if is_infinite(end) else ("1/2", "63/64"))]
     # Halfway between the body's own power and the critical one leaves room for logarithms.
@@ -78,7 +86,7 @@ def by_decay(scope: Scope, term: Expr) -> Fact:
         raise Stuck("the test is for series and integrals")
     lower, upper = (
         None
-        if not is_infinite(end) and scope.maybe(node("defined", (opened(body, end),)))
+        if not is_infinite(end) and is_defined(scope, opened(body, end))
         else _decay(scope, opened(body, t), t, end, side, ZERO if is_infinite(other) else other)
         for end, side, other in ((lo, -1, hi), (hi, 1, lo))
     )

@@ -89,7 +89,12 @@ def _tail(request: Request, side: int) -> Iterator[Estimate]:
     t, _, body = request.inside()
     start = request.term.args[1 if side > 0 else 2]
     measured = -_exponent(body, t, start * 2**20, start * 2**30)
-    p = Fraction(measured).limit_denominator(8) if 1.05 < measured < 9 else Fraction(2)
+    p = Fraction(measured).limit_denominator(8) if 1 < measured < 9 else Fraction(2)
+    if measured < 9 and abs(measured - p) > 1e-3:  # no plain power: a logarithm may be beside it
+        yield from sums.by_potentials(request._replace(heads=(0,), target=None)) if request.term.op == "sum" else ()
+        p = (1 + p) / 2
+    if p <= 1:
+        return
     places = [start * (1 + Fraction(j, 8)) for j in range(8)] + [start * 2**j for j in range(1, 40, 2)]
     if request.term.op == "sum":
         potential = -((t + Fraction(1, 2)) ** (1 - p))

@@ -20,9 +20,9 @@ from verify.prover.reduce import moves
 from verify.prover.reduce.scope import Scope, Stuck
 
 _KEPT = frozenset(("integer_power", "factorial", "binomial", "Gamma", "floor", "ceil"))
-_MOST_CALLS = 1_500_000
+_MOST_CALLS = 250_000
 """Of Python functions within SymPy, which has no limit of its own."""
-_CALLS_PER_STEP = 300
+_STEPS_PER_PROPOSAL = 500
 
 
 def next_switch(body: Expr, t: Expr) -> Expr | None:
@@ -100,7 +100,7 @@ def _by_sympy(body: Expr, variable: str, positive: frozenset[str], method: Calla
 
     from verify.syntax.symbolic import from_sympy, to_sympy
 
-    spend(_MOST_CALLS / _CALLS_PER_STEP / 10)  # the same for each, as SymPy's cache makes its own count vary
+    spend(_STEPS_PER_PROPOSAL)  # the same for each, as SymPy's cache makes its own count vary
     symbols = {
         name: sympy.Symbol(name, real=True, positive=name in positive or None) for name in {*body.variables, variable}
     }
@@ -137,7 +137,7 @@ def _antiderivative(f: Any, t: Any) -> Any:
         constant, moving = term.as_independent(t, as_Add=False)
         found = _gaussian(moving, t) or manualintegrate(moving, t)
         if found.has(sympy.Integral):
-            found = sympy.integrate(moving, t, meijerg=False, conds="none")
+            return None
         total += constant * _generic(found)
     return total
 
@@ -171,7 +171,7 @@ def _antidifference(f: Any, k: Any) -> Any:
     ratio = sympy.powsimp(sympy.powdenest(sympy.expand_power_exp(f.subs(k, k + 1) / f), force=True))
     if not f.has(k):
         return f * k
-    if not (ratio := sympy.simplify(ratio) if ratio.has(k) and f.count_ops() < 12 else ratio).has(k):
+    if not (ratio := sympy.expand(ratio) if ratio.has(sympy.exp) else ratio).has(k):
         return f.subs(k, k + 1) / (ratio - 1)
     if f.is_polynomial(k):
         return sympy.factor(sympy.summation(f.subs(k, j := sympy.Dummy()), (j, 1, k)))

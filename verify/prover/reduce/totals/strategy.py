@@ -14,9 +14,9 @@ from verify.kernel.definitions import expand
 from verify.kernel.laws import TWO_POINT
 from verify.kernel.logic import Fact
 from verify.kernel.logic.expectation import finite
-from verify.kernel.terms import FALSE, INFINITY, ONE, ZERO, Expr, call, gap_of, parts, replace
+from verify.kernel.terms import FALSE, INFINITY, ONE, ZERO, Expr, call, gap_of, num, parts, replace, var
 from verify.prover.reduce import leaf, moves
-from verify.prover.reduce.integers import from_some_value_on, whole_variables
+from verify.prover.reduce.integers import from_some_value_on, span_of, whole_variables
 from verify.prover.reduce.scope import Scope, Stuck, first
 from verify.prover.reduce.totals import integrals, numbers, sums, tables
 from verify.prover.reduce.totals.estimate import Estimate, Request, each_of, is_improper, termwise
@@ -41,10 +41,10 @@ SOURCES: dict[str, list[Source]] = {
     "prod": _SUMS,
     "integral": [
         integrals.piece_by_piece,
-        integrals.closed_form,
         tables.euler_integral,
-        tables.mirrored,
         numbers.numerically,
+        integrals.closed_form,
+        tables.mirrored,
         integrals.by_own_bound,
         tables.term_by_term,
         tables.by_freezing,
@@ -65,6 +65,8 @@ def estimates(request: Request) -> Iterator[Estimate]:
     if term.op == "integral" and not request.scope.maybe(integrals.runs_upwards(term)):
         is_downwards = request.scope.maybe(integrals.runs_upwards(logic.Reverse(term).swapped()))
         sources = [integrals.reversed_range] if is_downwards else []
+    elif term.op == "integral" and integrals.is_empty(request.scope, term):
+        sources = [integrals.empty_range]
     return _until_exact(each_of(*[partial(source, request) for source in sources]))
 
 
@@ -76,7 +78,7 @@ def _until_exact(found: Iterator[Estimate]) -> Iterator[Estimate]:
             return
 
 
-def _totals(scope: Scope, claim: Expr) -> list[Expr]:
+def _totals(scope: Scope, *terms: Expr) -> list[Expr]:
     """The outermost first: an estimate of a larger term may bring in the smaller ones."""
     named = {name for name, law in scope.setting.laws.items() if law.name not in TWO_POINT}
 
@@ -84,7 +86,7 @@ def _totals(scope: Scope, claim: Expr) -> list[Expr]:
         sources = {each.value for each in parts(part) if each.op == "random"}
         return (len(sources) == 1 and sources <= named) if part.op == "mean" else part.op in SOURCES and not sources
 
-    return sorted(filter(is_total, opaque_parts(claim)), key=lambda part: -part.size)
+    return sorted(filter(is_total, opaque_parts(*terms)), key=lambda part: -part.size)
 
 
 def _order_in_doubt(scope: Scope, term: Expr) -> Expr | None:
@@ -164,6 +166,25 @@ def _needed(scope: Scope, claim: Expr, term: Expr) -> tuple[int, Expr | None]:
     slope = moves.slope(gap, term)
     side = -(moves.seeming_sign(scope, slope) or 0)
     return side, None if term in leaf.unknowns(slope) else -replace(gap, {term: ZERO}) / slope
+
+
+def by_closed_ends(scope: Scope, claim: Expr) -> Fact:
+    """A closed form may fail at the closed end of a parameter's range, so take that end on its own."""
+    for name in sorted({name for term in _totals(scope, *claim.args) for name in term.variables}):
+        x, span = var(name), span_of(scope, var(name))
+        for end, is_closed, side in ((span.lo, span.lo_closed, 1), (span.hi, span.hi_closed, -1)):
+            if end is not None and is_closed and span.lo != span.hi and not whole_variables(scope, x):
+                at_end = partial(_at_value, equation=call("==", x, end))
+                return scope.by_cases(claim, call("<", *(num(end), x)[::side]), Scope.show, at_end)
+    raise Stuck("no parameter has a closed end")
+
+
+def _at_value(scope: Scope, claim: Expr, equation: Expr) -> Fact:
+    return (
+        scope.show(claim)
+        if claim.op == "finite"
+        else moves.rewritten(scope, claim, [scope.routine(equation)], Scope.show)
+    )
 
 
 def by_comparison(scope: Scope, claim: Expr) -> Fact:

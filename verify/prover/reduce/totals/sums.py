@@ -13,7 +13,8 @@ from verify.kernel.binders import closed, opaque_parts, opened, substituted
 from verify.kernel.logic import Fact
 from verify.kernel.terms import HALF, INFINITY, ONE, ZERO, Expr, add, call, gap_of, mul, node, parts, replace, terms_of
 from verify.prover.reduce import induction, moves
-from verify.prover.reduce.scope import Scope, Stuck, Tactic
+from verify.prover.reduce.monotonicity import integral_test
+from verify.prover.reduce.scope import Scope, Stuck, Tactic, first
 from verify.prover.reduce.totals import proposals
 from verify.prover.reduce.totals.estimate import (
     Estimate,
@@ -108,32 +109,50 @@ def by_potentials(request: Request) -> Iterator[Estimate]:
         return
     if 0 in request.heads:
         k, _, _ = request.inside()
-        for potential in _potentials(request):
+        for potential, tactic in _potentials(request):
             with suppress(Stuck):
-                yield from _by_potential(request, potential, k, request.side)
+                yield from _by_potential(request, potential, k, request.side, tactic)
     yield from each_of(*[partial(after_head, request, count) for count in request.heads if count])
 
 
-def _potentials(request: Request) -> Iterator[Expr]:
-    """The claim's own bound, which is induction; antiderivatives; and geometric series."""
-    k, inner, body = request.inside()
+def _potentials(request: Request) -> Iterator[tuple[Expr, Tactic]]:
+    """The claim's own bound, which is induction; antiderivatives; and geometric series. Each comes with a tactic."""
+    k, _, body = request.inside()
     _, lo, hi = request.term.args
     own = _own_potential(request.target, k, hi, 1) or _own_potential(request.target, k, lo - 1, -1)
     if own:
-        yield own
+        yield own, termwise
     if any(k.value in part.variables for part in opaque_parts(body)):
         return
     with suppress(Stuck):
-        primitive = proposals.antiderivative(inner, body, k)
-        yield from (substituted(primitive, {k.value: k + shift}) for shift in (ZERO, ONE, HALF))
-        # The corrections of Euler and Maclaurin.
-        yield from (primitive + body / 2, primitive + body / 2 + moves.slope(body, k) / 12)
+        yield from _antiderivatives(request)
     if own:  # a bound that is not inductive may be so once it is shifted
-        yield from (substituted(own, {k.value: k + Fraction(1, d)}) for d in (1, 2, 3, 4, -2))
+        yield from ((substituted(own, {k.value: k + Fraction(1, d)}), termwise) for d in (1, 2, 3, 4, -2))
     following = substituted(body, {k.value: k + 1})
     for end in (lo, hi - 1) if hi is not INFINITY else (lo,):
         ratio = substituted(following / body, {k.value: end})
-        yield following / (ratio - 1) if end is lo else body * ratio / (ratio - 1)
+        yield following / (ratio - 1) if end is lo else body * ratio / (ratio - 1), termwise
+
+
+def _antiderivatives(request: Request) -> Iterator[tuple[Expr, Tactic]]:
+    k, inner, body = request.inside()
+    primitive, slope = proposals.antiderivative(inner, body, k), moves.slope(body, k)
+
+    def monotone(scope: Scope, claim: Expr, shift: int) -> Fact:
+        test = partial(integral_test, scope, claim, body, primitive, k, shift, request.side)
+        return first([test, partial(termwise, scope, claim)])
+
+    for shift in (0, 1):
+        yield substituted(primitive, {k.value: k + shift}), partial(monotone, shift=shift)
+    # The midpoint rule, and the corrections of Euler and Maclaurin.
+    for potential in (
+        substituted(primitive, {k.value: k + HALF}),
+        primitive + body / 2,
+        primitive + body / 2 + slope / 12,
+    ):
+        yield potential, termwise
+    for peak in islice(moves.roots(inner, slope, k), 1):  # the integral misses at most the largest term
+        yield primitive + request.side * substituted(body, {k.value: call("min", k, peak)}), termwise
 
 
 def _own_potential(target: Expr | None, k: Expr, end: Expr, way: int) -> Expr | None:
