@@ -54,7 +54,7 @@ class Numerics:
             with np.errstate(all="ignore"):
                 value, error = self.total(part, {name: float(x) for name, x in point.items()})
             values[name] = (
-                arb(value, error + 1e-13 * abs(value) + 1e-290) if math.isfinite(value + error) else arb("nan")
+                arb(value, error + 1e-12 * abs(value) + 1e-290) if math.isfinite(value + error) else arb("nan")
             )
         return ball_at(formula, values if totals else point)
 
@@ -110,10 +110,12 @@ def _series(body: Callable[[Array], Array], first: float) -> Guess:
     """The rest is guessed from the last terms: they alternate, or they fall as a power."""
     places = np.arange(first, first + _SERIES_TERMS, dtype=float)
     terms = body(places)
-    if not np.isfinite(terms).all():  # a factorial overflows, long after the terms have ceased to count
-        terms = terms[: int(np.argmin(np.isfinite(terms)))]
-        is_settled = terms.size > 20 and abs(terms[-1]) <= 1e-16 * np.abs(terms).sum()
-        return (float(terms.sum()), float(np.abs(terms).sum() * 1e-13)) if is_settled else (math.nan, math.nan)
+    # A factorial overflows, and its term becomes 0 or nan. That is harmless if the terms have ceased to count.
+    is_lost = ~np.isfinite(terms) | ((terms == 0) & (places > 100))
+    if is_lost.any():
+        terms = terms[: int(np.argmax(is_lost))]
+        is_settled = terms.size > 20 and abs(terms[-1]) <= 1e-16 * np.abs(terms).sum() and terms.any()
+        return (float(terms.sum()), float(np.abs(terms).sum() * 1e-12)) if is_settled else (math.nan, math.nan)
     middle, last, error = _SERIES_TERMS // 2 - 1, terms[-1], np.abs(terms).sum() * 1e-13
     if abs(last) * _SERIES_TERMS <= error or last * terms[-2] < 0:
         return float(terms.sum() - last / 2), float(error + abs(last + terms[-2]))

@@ -16,7 +16,22 @@ from verify.kernel.definitions import expand
 from verify.kernel.goals import Box
 from verify.kernel.logic import Fact
 from verify.kernel.ranges import Span
-from verify.kernel.terms import COMPARISONS, FALSE, ONE, TRUE, ZERO, Expr, call, gap_of, negation, replace, walk
+from verify.kernel.terms import (
+    COMPARISONS,
+    FALSE,
+    ONE,
+    TRUE,
+    UNDEFINED,
+    ZERO,
+    Expr,
+    call,
+    gap_of,
+    negation,
+    parts,
+    replace,
+    walk,
+)
+from verify.prover.explain.tidy import tidy
 from verify.prover.reduce import background, leaf
 from verify.prover.reduce.leaf import Multiples
 from verify.prover.reduce.scope import Scope, Stuck, Tactic, first
@@ -43,6 +58,8 @@ def looks_true(scope: Scope, claim: Expr) -> bool:
     if claim.op not in COMPARISONS:
         return claim is not FALSE
     gap = gap_of(claim)
+    if UNDEFINED in parts(gap) and not any(part.op == "if" for part in parts(gap)):
+        return False
     space = space_of(scope, gap)
     return all(space.is_nonnegative(side * gap, rounds=1) for side in ((1, -1) if claim.op == "==" else (1,)))
 
@@ -59,13 +76,24 @@ def simplified(scope: Scope, term: Expr) -> Expr:
     return Space([term], bounds).simplified(term)
 
 
+def normalised(scope: Scope, term: Expr) -> Expr:
+    """The normal form, in which what cancels is gone, even if it is longer."""
+    bounds = [fact.claim for fact in background.pool(scope, term) if leaf.is_bound(fact.claim)]
+    space = Space([term], bounds)
+    return space.original(tidy(expand(space.plain(term)), _interior(space)))
+
+
+def _interior(space: Space) -> Box:
+    return Box({name: Span(span.lo, span.hi) if span.lo != span.hi else Span() for name, span in space.spans.items()})
+
+
 def roots(scope: Scope, gap: Expr, t: Expr) -> Iterator[Expr]:
     rate = slope(gap, t)
     if t.value not in rate.variables and rate is not ZERO:  # as it is written, so that the two can be compared
         yield -substituted(gap, {t.value: ZERO}) / rate
         return
     space = space_of(scope, gap)
-    box = Box({name: Span(span.lo, span.hi) if span.lo != span.hi else Span() for name, span in space.spans.items()})
+    box = _interior(space)
     for root in solutions(expand(space.plain(gap)), t.value, box):
         with suppress(Stuck):
             yield space.original(normal_form.simplified(root, box))

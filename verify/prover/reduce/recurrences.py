@@ -53,7 +53,7 @@ def _solutions(scope: Scope, entry: Expr) -> Iterator[tuple[Expr, Expr, int]]:
             side = 0 if step.op == "==" else 1 if step.args[0] is following else -1
             rate = moves.simplified(scope, moves.slope(value, current))
             drift = moves.simplified(scope, replace(value, {current: ZERO}))
-            if any(part.value == entry.value for part in opaque_parts(rate, drift)):
+            if rate is ZERO or any(part.value == entry.value for part in opaque_parts(rate, drift)):
                 continue
             if rate is ONE:
                 yield start + binder("sum", k, drift, ONE, k - 1), k, side

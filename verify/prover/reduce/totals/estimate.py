@@ -48,6 +48,11 @@ class Request(NamedTuple):
     """How many first terms of a sum to take as they are."""
     digits: int = 6
     """For a term that is a number."""
+    simplifications: int = 0
+    """How often the body has given way to a simpler one."""
+
+    def simpler(self) -> Request:
+        return self._replace(simplifications=self.simplifications + 1)
 
     def of(self, term: Expr, side: int | None = None, target: Expr | None = None) -> Iterator[Estimate]:
         return self.solve(self._replace(term=term, side=self.side if side is None else side, target=target))

@@ -16,7 +16,7 @@ from verify.kernel.rules.regions import switch
 from verify.kernel.terms import INFINITY, MINUS_INFINITY, ONE, ZERO, Expr, call, node, parts, replace
 from verify.prover.reduce import moves
 from verify.prover.reduce.scope import Scope, Stuck
-from verify.prover.reduce.totals import proposals
+from verify.prover.reduce.totals import proposals, shapes
 from verify.prover.reduce.totals.estimate import Estimate, Request, alone, by_rule, compared, composed, with_body
 from verify.prover.reduce.totals.limits import approach, is_defined
 
@@ -86,7 +86,7 @@ def piece_by_piece(request: Request) -> Iterator[Estimate]:
     """Cut the range where the integrand changes its branch."""
     scope, (_, lo, hi) = request.scope, request.term.args
     t, inner, body = request.inside()
-    if not (part := proposals.next_switch(proposals.resolved(inner, body, t), t)):
+    if not (part := shapes.next_switch(shapes.resolved(inner, body, t), t)):
         return
     for root in moves.roots(inner, switch(part), t):
         if not moves.looks_true(scope, call("<=", 0, 0 * root)) or moves.seeming_sign(inner, t - root):

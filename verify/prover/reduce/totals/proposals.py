@@ -1,221 +1,176 @@
-"""Antiderivatives and antidifferences, proposed by SymPy. The kernel checks each one that is used."""
+"""Antiderivatives and antidifferences. The kernel checks each one that is used.
+
+The textbook methods here take most bodies at once. SymPy is slow, so it gets only what they leave.
+"""
 
 from __future__ import annotations
 
-import math
-import sys
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 
-import numpy as np
-
-from verify.errors import InputError
-from verify.kernel.binders import is_opaque, opaque_parts
-from verify.kernel.budget import remembered, spend
-from verify.kernel.definitions import expand
-from verify.kernel.functions import KINKS, POLYGAMMAS
-from verify.kernel.rules.regions import branch, switch
-from verify.kernel.terms import COMPARISONS, ZERO, Expr, call, combine, parts, replace, split_coefficient, walk
+from verify.kernel.binders import opaque_parts, substituted
+from verify.kernel.budget import spend
+from verify.kernel.logic.tables import falling
+from verify.kernel.terms import HALF, ONE, PI, ZERO, Expr, add, call, factors_of, mul, num, parts, replace
 from verify.prover.reduce import moves
-from verify.prover.reduce.scope import Scope, Stuck
+from verify.prover.reduce.scope import ROUTINE_STEPS, Scope, Stuck
+from verify.prover.reduce.totals import shapes
+from verify.prover.reduce.totals.shapes import E, degree, powers, raised
 
-_KEPT = frozenset(("integer_power", "factorial", "binomial", "Gamma", "floor", "ceil"))
-_MOST_CALLS = 250_000
-"""Of Python functions within SymPy, which has no limit of its own."""
-_STEPS_PER_PROPOSAL = 500
-
-
-def next_switch(body: Expr, t: Expr) -> Expr | None:
-    """An innermost kink or comparison that moves with the variable."""
-    outside = walk(body, into=lambda part: () if is_opaque(part) else part.args)
-    return next((part for part in outside if part.op in (*KINKS, *COMPARISONS) and t.value in part.variables), None)
+_DEEPEST = 12
+_BY_PARTS = ("log", "erfc", "atan")
+"""Functions that a derivative makes simpler."""
 
 
-def resolved(inner: Scope, body: Expr, t: Expr) -> Expr:
-    """The body, with each branch that the samples always take. It stops at the first that they do not."""
-    body = expand(body, _KEPT)
-    while (part := next_switch(body, t)) and (side := moves.seeming_sign(inner, switch(part))):
-        body = replace(body, {part: branch(part, side)})
-    if split_coefficient(body)[0] == 0:
-        return ZERO
+def _smooth(inner: Scope, body: Expr, t: Expr) -> Expr:
+    body = shapes.resolved(inner, body, t)
+    if shapes.next_switch(body, t) or any(t.value in part.variables for part in opaque_parts(body)):
+        raise Stuck("the body is no smooth formula")
     return body
 
 
-class _TooLong(BaseException):
-    """SymPy catches ordinary exceptions."""
+def _is_rational(body: Expr, t: Expr, *also: str) -> bool:
+    return all(part.op in ("var", "add", "mul", "ipow", *also) for part in parts(body) if t.value in part.variables)
 
 
-def _bounded(work: Callable[[], Any]) -> Any:
-    calls = 0
+def _by_sympy(inner: Scope, body: Expr, t: Expr, method: str) -> Expr:
+    from verify.prover.reduce.totals import symbolic  # slow to import
 
-    def count(frame: object, event: str, arg: object) -> None:
-        nonlocal calls
-        if (calls := calls + 1) > _MOST_CALLS:
-            raise _TooLong
-
-    before = sys.gettrace()
-    sys.settrace(count)
-    try:
-        return work()
-    except (_TooLong, Exception):  # SymPy fails in many ways, and a failure only means no proposal
-        return None
-    finally:
-        sys.settrace(before)
-
-
-def _proposed(inner: Scope, body: Expr, t: Expr, method: Callable[[Any, Any], Any]) -> Expr:
-    body = resolved(inner, body, t)
-    if next_switch(body, t) or any(t.value in part.variables for part in opaque_parts(body)):
-        raise Stuck("the body is no smooth formula")
     space = moves.space_of(inner, body, t)
     positive = frozenset(name for name, span in space.spans.items() if span.lo is not None and span.lo >= 0)
-    if moves.seeming_sign(inner, t) == 1:
-        positive |= t.variables
-    powers = [part for part in parts(space.plain(body)) if part.op == "integer_power"]
-    found = _by_sympy(
-        _with_powers(space.plain(body), "pow", {part.args[0] for part in powers}), t.value, positive, method
-    )
-    if found is None:
+    if (found := symbolic.proposed(method, space.plain(body), t.value, positive)) is None:
         raise Stuck("SymPy proposes nothing")
+    found = space.original(found)
     # A logarithm's argument is known only up to its sign.
-    for part in parts(found):
-        if part.op == "log" and not np.any(space.values(space.original(part.args[0]), space.points) > 0):
-            found = replace(found, {part: call("log", -part.args[0])})
-    if method is _antidifference:
-        found = _with_powers(found, "integer_power", {part.args[0] for part in powers})
-    return space.original(found)
+    turned = [part for part in parts(found) if part.op == "log" and moves.seeming_sign(inner, part.args[0]) == -1]
+    return replace(found, {part: call("log", -part.args[0]) for part in turned})
 
 
-def _with_powers(expr: Expr, op: str, bases: set[Expr]) -> Expr:
-    done: dict[Expr, Expr] = {}
-    for part in parts(expr):
-        is_chosen = part.op in ("pow", "integer_power") and part.args[0] in bases
-        done[part] = combine(op if is_chosen else part.op, tuple(done[arg] for arg in part.args), part.value)
-    return done[expr]
-
-
-@remembered
-def _by_sympy(body: Expr, variable: str, positive: frozenset[str], method: Callable[[Any, Any], Any]) -> Expr | None:
-    import sympy  # slow to import
-
-    from verify.syntax.symbolic import from_sympy, to_sympy
-
-    spend(_STEPS_PER_PROPOSAL)  # the same for each, as SymPy's cache makes its own count vary
-    symbols = {
-        name: sympy.Symbol(name, real=True, positive=name in positive or None) for name in {*body.variables, variable}
-    }
-    found = _bounded(lambda: method(to_sympy(body, symbols), symbols[variable]))
-    try:
-        return None if found is None or found.has(sympy.I) else from_sympy(found)
-    except InputError:
-        return None
-
-
-def _generic(expr: Any) -> Any:
-    """Without the special cases, such as the exponent −1."""
-    import sympy
-
-    return expr.replace(lambda part: isinstance(part, sympy.Piecewise), lambda part: part.args[0].expr)
-
-
-def _collected(expr: Any, t: Any) -> Any:
-    """With the exponentials of each term joined, and their exponents as polynomials in t."""
-    import sympy
-
-    joined = sympy.powsimp(sympy.expand(expr, power_exp=False, power_base=False, log=False))
-    return joined.replace(sympy.exp, lambda exponent: sympy.exp(sympy.collect(sympy.expand(exponent), t)))
-
-
-def _antiderivative(f: Any, t: Any) -> Any:
-    import sympy
-    from sympy.integrals.manualintegrate import manualintegrate
-
-    if f.is_rational_function(t):
-        return sympy.integrate(f, t)
-    total = 0
-    for term in sympy.Add.make_args(_collected(f, t) if f.has(sympy.exp) else f):
-        constant, moving = term.as_independent(t, as_Add=False)
-        found = _gaussian(moving, t) or manualintegrate(moving, t)
-        if found.has(sympy.Integral):
-            return None
-        total += constant * _generic(found)
-    return total
-
-
-def _gaussian(f: Any, t: Any) -> Any:
-    """For a polynomial times exp(at² + bt + c) with a < 0, by parts. erfc keeps its digits in the upper tail."""
-    import sympy
-
-    weight, rest = f.as_independent(sympy.exp, as_Add=False)
-    if not isinstance(rest, sympy.exp) or not (weight.is_polynomial(t) and rest.exp.is_polynomial(t)):
-        return None
-    if sympy.degree(rest.exp, t) != 2:
-        return None
-    a, b, c = sympy.Poly(rest.exp, t).all_coeffs()
-    if a.is_positive:
-        return None
-    found = sympy.Integer(0)
-    while sympy.degree(weight, t) > 0:
-        quotient, remainder = sympy.div(weight, 2 * a * t + b, t)
-        found, weight = found + quotient * rest, sympy.expand(remainder - sympy.diff(quotient, t))
-    width = sympy.sqrt(-a)
-    tail = sympy.erfc(width * t - b / (2 * width)) * sympy.sqrt(sympy.pi) / (2 * width)
-    return found - weight * sympy.exp(c - b**2 / (4 * a)) * tail
-
-
-def _antidifference(f: Any, k: Any) -> Any:
-    """G with G(k) − G(k − 1) = f(k)."""
-    import sympy
-    from sympy.concrete.gosper import gosper_term
-
-    ratio = sympy.powsimp(sympy.powdenest(sympy.expand_power_exp(f.subs(k, k + 1) / f), force=True))
-    if not f.has(k):
-        return f * k
-    if not (ratio := sympy.expand(ratio) if ratio.has(sympy.exp) else ratio).has(k):
-        return f.subs(k, k + 1) / (ratio - 1)
-    if f.is_polynomial(k):
-        return sympy.factor(sympy.summation(f.subs(k, j := sympy.Dummy()), (j, 1, k)))
-    if not f.has(sympy.log) and (factor := gosper_term(f, k)) is not None:
-        return sympy.powsimp(sympy.factor(sympy.combsimp((f * factor).subs(k, k + 1))))
-    if f.is_rational_function(k):
-        f = sympy.apart(f, k)
-    f = f.replace(sympy.log, lambda argument: _logarithms(argument, k))
-    terms = sympy.Add.make_args(sympy.expand_mul(f, deep=False))
-    return sum(_of_term(term, k) for term in terms)
-
-
-def _logarithms(argument: Any, k: Any) -> Any:
-    """The logarithm of a rational function, factor by factor."""
-    import sympy
-
-    factors = [part.as_base_exp() for part in sympy.Mul.make_args(sympy.factor(argument))]
-    return sympy.Add(*[n * sympy.log(base) for base, n in factors])
-
-
-def _of_term(term: Any, k: Any) -> Any:
-    """For a polynomial, or a logarithm or a negative power of a linear function, which sum to polygammas."""
-    import sympy
-
-    if term.is_polynomial(k):
-        return _antidifference(term, k)
-    constant, moving = term.as_independent(k, as_Add=False)
-    line, power = (moving.args[0], 0) if isinstance(moving, sympy.log) else moving.as_base_exp()
-    a, _ = sympy.Poly(line, k).all_coeffs()
-    order = -int(power)
-    if order != -power or not 0 <= order < len(POLYGAMMAS) or not (a.is_positive or a.is_negative):
-        raise ValueError("the term has no antidifference here")
-    # line/|a| moves by steps of 1, upwards or downwards.
-    size, way = abs(a), sympy.sign(a)
-    u = sympy.expand(line / size) + (1 if way > 0 else 0)
-    if order == 0:
-        return constant * (k * sympy.log(size) + way * sympy.loggamma(u))
-    scale = (-1) ** (order - 1) / sympy.Integer(math.factorial(order - 1)) / size**order
-    return constant * way * scale * sympy.polygamma(order - 1, u)
+def _is_last_resort(inner: Scope) -> bool:
+    return inner.proof.effort > ROUTINE_STEPS
 
 
 def antiderivative(inner: Scope, body: Expr, t: Expr) -> Expr:
-    return _proposed(inner, body, t, _antiderivative)
+    body = _smooth(inner, body, t)
+    with suppress(Stuck):
+        return _Integration(inner, t).of(body, _DEEPEST)
+    if not _is_last_resort(inner):
+        raise Stuck("no textbook method applies")
+    return _by_sympy(inner, body, t, "antiderivative")
+
+
+class _Integration:
+    def __init__(self, inner: Scope, t: Expr) -> None:
+        self.inner, self.t = inner, t
+
+    def varies(self, term: Expr) -> bool:
+        return self.t.value in term.variables
+
+    def of(self, body: Expr, depth: int) -> Expr:
+        spend(2)
+        if not self.varies(body):
+            return body * self.t
+        methods: list[Callable[[Expr, int], Expr]] = [self.by_substitution, self.by_terms, self.gaussian, self.by_parts]
+        for method in methods if depth else ():
+            with suppress(Stuck):
+                return method(body, depth - 1)
+        if depth and _is_rational(body, self.t):
+            return _by_sympy(self.inner, body, self.t, "antiderivative")
+        raise Stuck("no textbook method applies")
+
+    def by_substitution(self, body: Expr, depth: int) -> Expr:
+        """The body is a constant times the derivative of a power, a logarithm or an exponential of one of its parts."""
+        for candidate in self._candidates(body):
+            constant = moves.normalised(self.inner, body / moves.slope(candidate, self.t))
+            if not self.varies(constant):
+                return constant * candidate
+        raise Stuck("the body is no such derivative")
+
+    def _candidates(self, body: Expr) -> Iterator[Expr]:
+        exponents: dict[Expr, Expr] = {}
+        for base, exponent in powers(body):
+            exponents[base] = exponents.get(base, ZERO) + exponent
+        if growing := [raised(base, n) for base, n in exponents.items() if self.varies(n) and not self.varies(base)]:
+            yield mul(*growing)
+        for base, n in exponents.items():
+            if self.varies(base) and not self.varies(n) and n is not ZERO:
+                yield call("log", (moves.seeming_sign(self.inner, base) or 1) * base) if n is -ONE else base ** (n + 1)
+                if base.op in ("sin", "cos"):
+                    yield call("cos" if base.op == "sin" else "sin", *base.args)
+        if self.t not in exponents:
+            yield from (call("log", self.t) if n is -ONE else self.t ** (n + 1) for n in self._homogeneous(body))
+
+    def _homogeneous(self, body: Expr) -> Iterator[Expr]:
+        """n, if the body is a constant times t^n."""
+        n = moves.normalised(self.inner, self.t * moves.slope(body, self.t) / body)
+        yield from () if self.varies(n) else (n,)
+
+    def by_terms(self, body: Expr, depth: int) -> Expr:
+        if len(terms := shapes.summands(body, self.t)) == 1:
+            raise Stuck("the body is no sum")
+        return add(*[self.of(term, depth) for term in terms])
+
+    def gaussian(self, body: Expr, depth: int) -> Expr:
+        """t^n·exp(at² + bt + c), with a < 0. erfc keeps its digits in the upper tail."""
+        t, pairs = self.t, list(powers(body))
+        exponent, n = (add(*[n for base, n in pairs if base is wanted]) for wanted in (E, t))
+        constant = mul(*[raised(base, n) for base, n in pairs if base not in (E, t)])
+        if degree(exponent, t) != 2 or self.varies(constant) or n.op != "num" or n.value not in range(_DEEPEST):
+            raise Stuck("the body is not Gaussian")
+        c, b, a = shapes.falling_coefficients(self.inner, exponent, t)
+        b, width = moves.normalised(self.inner, b - a), moves.normalised(self.inner, -a) ** HALF
+        if moves.seeming_sign(self.inner, a) != -1:
+            raise Stuck("the exponent does not fall")
+        tail = call("erfc", width * t - b / (2 * width)) * PI**HALF / (2 * width)
+        moments = [-call("exp", c - b**2 / (4 * a)) * tail]
+        for j in range(int(n.value)):
+            lower = j * moments[j - 1] if j else ZERO
+            moments.append((raised(t, num(j)) * call("exp", exponent) - lower - b * moments[j]) / (2 * a))
+        return constant * moments[-1]
+
+    def by_parts(self, body: Expr, depth: int) -> Expr:
+        """Differentiate a logarithm, or else a polynomial beside an exponential or a wave."""
+        factors = factors_of(body)
+        bases = [factor.args[0] if factor.op == "ipow" and factor.value > 0 else factor for factor in factors]
+        chosen = [base.op in _BY_PARTS and self.varies(base) for base in bases]
+        if not any(chosen) and any(base.op in ("exp", "pow", "sin", "cos") and self.varies(base) for base in bases):
+            chosen = [bool(degree(factor, self.t)) for factor in factors]
+        if not any(chosen):
+            raise Stuck("no factor becomes simpler")
+        u, rest = (mul(*[f for f, is_u in zip(factors, chosen, strict=True) if is_u == side]) for side in (True, False))
+        v = self.of(rest, depth)
+        return u * v - self.of(moves.normalised(self.inner, moves.slope(u, self.t) * v), max(0, depth - 1))
 
 
 def antidifference(inner: Scope, body: Expr, k: Expr) -> Expr:
-    return _proposed(inner, body, k, _antidifference)
+    """G, with G(k) − G(k − 1) the body."""
+    body = _smooth(inner, body, k)
+    with suppress(Stuck):
+        return _of_geometric(inner, body, k)
+    has_factorials = any(part.op in ("factorial", "binomial") for part in parts(body))
+    if (
+        _is_rational(body, k)
+        or (body.op == "log" and _is_rational(body, k, "log"))
+        or _is_last_resort(inner)
+        or (has_factorials and len(body.variables) == 1)
+    ):
+        return _by_sympy(inner, body, k, "antidifference")
+    raise Stuck("no textbook method applies")
+
+
+def _of_geometric(inner: Scope, body: Expr, k: Expr) -> Expr:
+    """For a polynomial times a geometric sequence, by parts."""
+    weight = mul(*[factor for factor in factors_of(body) if degree(factor, k) is not None])
+    sequence = mul(*[factor for factor in factors_of(body) if degree(factor, k) is None])
+    pairs = list(powers(sequence)) if sequence is not ONE else []
+    if any(k.value in base.variables or degree(exponent, k) != 1 for base, exponent in pairs):
+        raise Stuck("the sequence is not geometric")
+    ratio = mul(*[raised(base, moves.simplified(inner, moves.slope(exponent, k))) for base, exponent in pairs])
+    following, terms, partial_sum = substituted(sequence, {k.value: k + 1}), [], ZERO
+    for j, coefficient in enumerate(shapes.falling_coefficients(inner, weight, k)):
+        if ratio is ONE:
+            partial_sum = sequence * falling(k + 1, j + 1) / (j + 1)
+        else:
+            partial_sum = (falling(k + 1, j) * following - (j * ratio * partial_sum if j else ZERO)) / (ratio - 1)
+        terms += [] if coefficient is ZERO else [coefficient * partial_sum]
+    return add(*terms)

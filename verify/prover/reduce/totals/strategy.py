@@ -18,36 +18,33 @@ from verify.kernel.terms import FALSE, INFINITY, ONE, ZERO, Expr, call, gap_of, 
 from verify.prover.reduce import leaf, moves
 from verify.prover.reduce.integers import from_some_value_on, span_of, whole_variables
 from verify.prover.reduce.scope import Scope, Stuck, first
-from verify.prover.reduce.totals import integrals, numbers, sums, tables
+from verify.prover.reduce.totals import comparisons, integrals, numbers, sums, tables
 from verify.prover.reduce.totals.estimate import Estimate, Request, each_of, is_improper, termwise
 from verify.prover.reduce.totals.limits import by_decay
 from verify.prover.search.special import gamma_parts
 
 Source = Callable[[Request], Iterator[Estimate]]
-_SUMS: list[Source] = [
-    tables.power_series,
-    sums.closed_form,
-    sums.by_logarithms,
-    numbers.numerically,
-    sums.by_potentials,
-    sums.by_states,
-    sums.by_recurrence,
-    sums.by_extension,
-    tables.term_by_term,
-    tables.by_freezing,
-]
+_SIMPLER_BODIES = [comparisons.term_by_term, comparisons.by_scaling, comparisons.by_freezing, comparisons.by_tangents]
 SOURCES: dict[str, list[Source]] = {
-    "sum": _SUMS,
-    "prod": _SUMS,
+    "sum": [
+        tables.power_series,
+        sums.closed_form,
+        numbers.numerically,
+        sums.by_potentials,
+        sums.by_states,
+        sums.by_recurrence,
+        sums.by_extension,
+        *_SIMPLER_BODIES,
+    ],
+    "prod": [sums.by_logarithms, numbers.numerically],
     "integral": [
         integrals.piece_by_piece,
+        integrals.closed_form,
         tables.euler_integral,
         numbers.numerically,
-        integrals.closed_form,
         tables.mirrored,
         integrals.by_own_bound,
-        tables.term_by_term,
-        tables.by_freezing,
+        *_SIMPLER_BODIES,
     ],
     "mean": [integrals.by_density],
 }

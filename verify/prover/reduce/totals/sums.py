@@ -100,12 +100,11 @@ def after_head(request: Request, count: int) -> Iterator[Estimate]:
 
 def closed_form(request: Request) -> Iterator[Estimate]:
     k, inner, body = request.inside()
-    if request.term.op == "sum":
-        yield from _by_potential(request, proposals.antidifference(inner, body, k), k, 0)
+    yield from _by_potential(request, proposals.antidifference(inner, body, k), k, 0)
 
 
 def by_potentials(request: Request) -> Iterator[Estimate]:
-    if request.term.op != "sum" or not request.side:
+    if not request.side:
         return
     if 0 in request.heads:
         k, _, _ = request.inside()
@@ -166,7 +165,7 @@ def _own_potential(target: Expr | None, k: Expr, end: Expr, way: int) -> Expr | 
 
 def by_states(request: Request) -> Iterator[Estimate]:
     """A sum of a_t·φ(S_t), where S is a running sum or product, against an antiderivative of φ at S."""
-    if request.term.op != "sum" or not request.side:
+    if not request.side:
         return
     k, inner, body = request.inside()
     for state in opaque_parts(body):
@@ -188,7 +187,7 @@ def _primitives(inner: Scope, body: Expr, state: Expr, k: Expr) -> Iterator[Expr
 
 def by_recurrence(request: Request) -> Iterator[Estimate]:
     """Sum a hypothesis such as x[t+1] ≤ x[t] − g[t]²/2, in the multiple that cancels the body's own entries."""
-    if request.term.op != "sum" or not request.side:
+    if not request.side:
         return
     _, inner, body = request.inside()
     for fact in induction.recurrences(inner, body):
@@ -223,15 +222,15 @@ def _summed(request: Request, multiplier: Expr, fact: Fact) -> Iterator[Estimate
 def by_extension(request: Request) -> Iterator[Estimate]:
     """Terms of one sign: a part of a series, or of the binomial sum, is bounded by the whole."""
     scope, (body, lo, hi) = request.scope, request.term.args
-    if request.term.op != "sum" or hi is INFINITY or not request.side:
+    if hi is INFINITY or not request.side:
         return
     tops = [part.args[0] for part in parts(body) if part.op == "binomial" and part.args[0] is not hi]
     whole = node("sum", (body, lo, tops[0] if tops else INFINITY))
     rule = logic.Cut(whole, hi)
     rest = request._replace(term=rule.pieces()[1], side=-request.side)
-    if not any(part.op in ("factorial", "binomial") for part in parts(body)):
+    if whole.variables and not any(part.op in ("factorial", "binomial") for part in parts(body)):
         return
-    for total in islice(request.of(whole, 0), 1):
+    for total in islice(request._replace(heads=(0,)).of(whole), 2):
         signed = compared(rest, rest.side, [])
 
         def identity(total: Estimate = total, signed: Estimate = signed) -> Fact:
@@ -243,8 +242,6 @@ def by_extension(request: Request) -> Iterator[Estimate]:
 
 def by_logarithms(request: Request) -> Iterator[Estimate]:
     scope, term = request.scope, request.term
-    if term.op != "prod":
-        return
     _, inner, body = request.inside()
     if not moves.looks_true(inner, call("<", 0, body)):
         return
