@@ -281,5 +281,7 @@ class Sentence:
 def is_bound(chain: Chain) -> bool:
     """Whether it only places a name, as x > 0 and 0 < δ < 1 do."""
     named = [member for member in chain.members if member and all(map(is_name, split(member, ",")[0]))]
-    is_brief = all(len(member) <= _BRIEF for member in chain.members if member not in named)
+    others = [member for member in chain.members if member not in named]
+    letters = {member[0].text for member in named if len(member) == 1}
+    is_brief = all(len(member) <= _BRIEF and letters.isdisjoint(each.text for each in member) for member in others)
     return bool(named) and len(chain.members) <= 3 and (is_brief or r"\in" in source(chain.signs))

@@ -125,11 +125,8 @@ class _Reader:
     def _statement(self, block: Block, done: Pass) -> None:
         id = self._id(block)
         if done.is_skipped or not done.assertions:
-            self.skip(
-                block.token,
-                id,
-                SKIPPED if done.is_skipped else done.obstacle or "no comparison was found in its conclusion",
-            )
+            why = done.obstacle or next(map(str, done.prose.broken.values()), "")
+            self.skip(block.token, id, SKIPPED if done.is_skipped else why or "no comparison was found in its conclusion")
             return
         parts = [part for assertion in done.assertions for part in self._parts(assertion, done)]
         for number, assertion in enumerate(parts, 1):

@@ -16,7 +16,7 @@ from verify.drafts.reader import Passage
 from verify.errors import InputError
 from verify.evidence import Verdict
 from verify.kernel.budget import DEFAULT_STEPS
-from verify.prover import prove
+from verify.prover.decide import decide
 from verify.prover.statement import read
 from verify.results import Typed
 from verify.syntax.latex.scope import GREEK
@@ -90,12 +90,12 @@ def with_borrowings(verdict: Verdict, passage: Passage) -> Verdict:
 def _decided(passage: Passage, more: Sequence[Content], steps: int | None, seed: int) -> Verdict:
     """A formula that has no value somewhere in its range is meant where it has one."""
     try:
-        return prove(read(typed(passage, more)), steps=steps, seed=seed)
+        return decide(read(typed(passage, more)), steps=steps, seed=seed, for_a_reader=True)
     except InputError as error:
         needs = domain(Assembly(passage.claims, passage.facts, passage.scope))
         if not needs or "undefined" not in str(error):
             raise
-        verdict = prove(read(typed(passage, [*more, *needs])), steps=steps, seed=seed)
+        verdict = decide(read(typed(passage, [*more, *needs])), steps=steps, seed=seed, for_a_reader=True)
         return replace(verdict, notes=(*verdict.notes, f"It was read only where it has a value, since {error}."))
 
 

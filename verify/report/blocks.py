@@ -108,6 +108,13 @@ class Items(Struct, frozen=True):
     label: str = ""
 
 
+class Proof(Struct, frozen=True):
+    """A proof in words: typeset from its LaTeX on the HTML page, and as lines elsewhere."""
+
+    lines: Items
+    latex: str
+
+
 class Listing(Struct, frozen=True):
     """Text to copy, such as a command."""
 
@@ -138,7 +145,7 @@ class Card(Struct, frozen=True, kw_only=True):
     id: str = ""
 
 
-Block: TypeAlias = Heading | Text | Banner | Facts | Table | Items | Listing | Counts | Details | Card | Plot
+Block: TypeAlias = Heading | Text | Banner | Facts | Table | Items | Proof | Listing | Counts | Details | Card | Plot
 """Only the HTML page draws a plot."""
 
 

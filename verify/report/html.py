@@ -28,6 +28,7 @@ def render(page: b.Page) -> str:
         "depth": wording.depth,
         "inline": _inline,
         "kind": lambda block: type(block).__name__,
+        "paragraphs": maths.paragraphs,
         "plain": lambda text: wording.one_line(maths.plain(text)),
         "printable": wording.printable,
         "prose": lambda text: _inline(b.Prose(text)),

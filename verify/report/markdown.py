@@ -37,6 +37,8 @@ def _blocks(blocks: Sequence[b.Block]) -> Iterator[str]:
             case b.Items(items, label):
                 yield label and f"{_inline(label)}:"
                 yield "\n".join(f"{'  ' * wording.depth(item)}- {_inline(item).strip()}" for item in items)
+            case b.Proof(lines):
+                yield from _blocks([lines])
             case b.Listing(text, label):
                 yield label and f"{_inline(label)}:"
                 yield f"{_fence(text, 3)}\n{wording.printable(text)}\n{_fence(text, 3)}"

@@ -17,6 +17,7 @@ _ATTRIBUTES = {"accent", "columnalign", "displaystyle", "fence", "form", "lineth
 _ATTRIBUTES |= {"maxsize", "minsize", "movablelimits", "scriptlevel", "stretchy", "width"}
 _RELATIONS = set("=≠<>≤≥∈∉⊂⊆⊃⊇→⇒⟹⇔⟺≈∼")
 _SYMBOLS = {"∞", "∂", "∇", "⊤"}
+_SCRIPTED = {"msub": 2, "msup": 2, "msubsup": 3}
 _TALL = {"mfrac", "mtable", "munder", "munderover", "msubsup"}
 _TIGHT = set("/|‖")
 _UNBROKEN_TOKENS = 10
@@ -24,6 +25,10 @@ _SCRIPTS = {
     "^": str.maketrans("0123456789+−-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻"),
     "_": str.maketrans("0123456789+−-", "₀₁₂₃₄₅₆₇₈₉₊₋₋"),
 }
+_ACCENTS = dict(
+    zip("^ˆ~˜¯―‾˙¨ˇ→⃗", "\u0302\u0302\u0303\u0303\u0304\u0304\u0304\u0307\u0308\u030c\u20d7\u20d7", strict=True)
+)
+_DISPLAY = re.compile(r"(?:\\\[|\\begin\{multline\*\})\n(.*?)\n(?:\\\]|\\end\{multline\*\})", re.DOTALL)
 # As in Pandoc, "$5 and $6" is no formula: the signs must hug their contents, and no digit follows the second.
 _FORMULA = re.compile(r"\\\$|\$\$(.+?)\$\$|\$(?!\s)((?:\\.|[^$\\])+)(?<!\s)\$(?!\d)", re.DOTALL)
 
@@ -36,6 +41,22 @@ def pieces(prose: str) -> Iterator[tuple[Literal["text", "inline", "display"], s
         yield ("display", match[1].strip()) if match[1] else ("inline", match[2]) if match[2] else ("text", "$")
         position = match.end()
     yield "text", prose[position:]
+
+
+def paragraphs(proof: str) -> Iterator[tuple[int, str]]:
+    """One of our proof environments as prose with dollar signs. Each paragraph comes with the depth of its case."""
+
+    def display(match: re.Match[str]) -> str:
+        formula = re.sub(r"\\\\\n|\\qedhere", " ", match[1])
+        return "$$" + re.sub(r"\\tag\{(\w+)\}", r"\\qquad (\\mathrm{\1})", formula) + "$$"
+
+    body = proof.removeprefix("\\begin{proof}").removesuffix("\\end{proof}").replace("--", "–")
+    for paragraph in _DISPLAY.sub(display, body).strip().split("\n\n"):
+        numbered = re.sub(r"^\\textbf\{(.*?)\}", r"\1", paragraph)
+        yield (
+            max(numbered.partition(" ")[0].count(".") - 1, 0) if numbered != paragraph else 0,
+            " ".join(numbered.split()),
+        )
 
 
 def mathml(latex: str, *, display: bool = False) -> str:
@@ -59,7 +80,7 @@ def _tree(latex: str) -> Element | None:
     if unescaped.count("{") != unescaped.count("}"):  # The converter would drop part of the formula in silence.
         return None
     try:
-        tree = _copy(convert_to_element(latex))
+        tree = _copy(convert_to_element(re.sub(r"(?<!\\)%", r"\\%", latex)))
     except Exception:  # The converter has no common base for its errors.
         return None
     while len(tree) == 1 and tree[0].tag == "mrow":
@@ -77,6 +98,10 @@ def _copy(node: Element) -> Element:
         elif copy.text in _TIGHT and node.tag == "mo":
             copy.attrib |= {"lspace": "0", "rspace": "0"}
     children = [_copy(child) for child in node]
+    if len(children) > (count := _SCRIPTED.get(copy.tag, len(children))):  # as the converter leaves \binom{n}{k}^2
+        base = Element("mrow")
+        base.extend(children[: 1 - count])
+        children = [base, *children[1 - count :]]
     if copy.tag == "msup" and children[-1].text in ("′", "″"):  # The font's primes are already small and raised.
         copy.tag = "mrow"
     if not any(each.tag in _TALL for child in children for each in child.iter()):
@@ -150,33 +175,43 @@ def _before_term(left: Element, right: Element) -> bool:
 
 def _plain_formula(latex: str) -> str:
     tree = _tree(latex)
-    return latex if tree is None else re.sub(r"\s+", " ", _linear(tree)).strip()
+    if tree is None:
+        return latex
+    negated = re.sub(r"⧸\s*(\S)", " \\1\N{COMBINING LONG SOLIDUS OVERLAY}", _linear(tree))
+    return unicodedata.normalize("NFC", " ".join(negated.split()))
 
 
 def _linear(node: Element) -> str:
-    text = unicodedata.normalize("NFKC", node.text or "")
+    text = (node.text or "").replace("\N{NO-BREAK SPACE}", " ")
     parts = [_linear(child) for child in node]
     match node.tag, parts:
         case "mo", _:
             return f" {text} " if text in _RELATIONS else f"{text} " if text == "," else text
         case "mspace", _:
             return " "
+        case "mphantom", _:
+            return ""
+        case "mfrac", [top, bottom] if node.get("linethickness") == "0":
+            return f"{_grouped(top)} choose {_grouped(bottom)}"
         case "mfrac", [top, bottom]:
             return f"{_grouped(top)}/{_grouped(bottom)}"
         case "msqrt", _:
             return f"√{_grouped(''.join(parts))}"
         case "mroot", [base, index]:
             return f"{_grouped(base)}^(1/{index})"
+        case (("munder" | "mover"), [base, "⏟" | "⏞"]):
+            return _grouped(base)
+        case "munder", [base, "―"]:
+            return _grouped(base) + "\N{COMBINING LOW LINE}"
         case (("msub" | "munder"), [base, below]):
             return base + _script("_", below)
         case "msup", [base, above]:
-            return (f"({base})" if node[0].find("mfrac") is not None and base[:1] != "(" else base) + _script(
-                "^", above
-            )
+            return _as_base(node[0], base) + _script("^", above)
         case (("msubsup" | "munderover"), [base, below, above]):
-            return base + _script("_", below) + _script("^", above)
+            return _as_base(node[0], base) + _script("_", below) + _script("^", above)
         case "mover", [base, accent]:
-            return base + ("\N{COMBINING CIRCUMFLEX ACCENT}" if accent == "^" else "\N{COMBINING MACRON}")
+            mark = _ACCENTS.get(node[1].text or "")
+            return _grouped(base) + mark if mark else base + _script("^", accent)
         case "mtable", _:
             return "; ".join(parts)
         case "mtr", _:
@@ -189,10 +224,19 @@ def _set_apart(row: list[Element], parts: list[str]) -> Iterator[str]:
     for at, (node, part) in enumerate(zip(row, parts, strict=True)):
         before, after = "".join(parts[:at]).rstrip()[-1:], "".join(parts[at + 1 :]).lstrip()[:1]
         is_followed = after.isalnum() or after in ("(", "√")
-        if node.tag == "mfrac" and (is_followed or before.isalnum() or before in (")", "/")):
+        if (
+            node.tag == "mfrac"
+            and node.get("linethickness") != "0"
+            and (is_followed or before.isalnum() or before in (")", "/"))
+        ):
             yield f"({part})"
         else:
             yield f"{part} " if is_followed and re.search(r"[\^_√]\w+$", part) and after != "(" else part
+
+
+def _as_base(node: Element, text: str) -> str:
+    is_fraction = node.tag == "mfrac" or node.find("mfrac") is not None
+    return f"({text})" if is_fraction and not (len(node) and node[0].get("fence") or text.count("choose")) else text
 
 
 def _grouped(text: str) -> str:

@@ -56,6 +56,8 @@ def _blocks(blocks: Sequence[b.Block], indent: str) -> Iterator[RichText | Paddi
             case b.Items(items, label):
                 yield from [line(f"{label}:", "dim")] if label else []
                 yield from (line(("  ", item)) for item in items)
+            case b.Proof(lines):
+                yield from _blocks([lines], indent)
             case b.Listing(text, label):
                 yield from [line(f"{label}:", "dim")] if label else []
                 yield from (line(f"  {row}") for row in text.splitlines())

@@ -7,7 +7,7 @@ from typing import Any
 
 from verify.evidence import Certificate, Run, Verdict
 from verify.report import wording
-from verify.report.blocks import Block, Card, Code, Facts, File, Inline, Items, Number, Table, Text
+from verify.report.blocks import Block, Card, Code, Facts, File, Inline, Items, Number, Proof, Table, Text
 
 _TABLE_DIGITS = 3
 _FEW = 8
@@ -65,7 +65,8 @@ def evidence(verdict: Verdict) -> Iterator[Block]:
     if not _are_few(verdict.values):
         yield Facts(list(verdict.values.items()))
     if verdict.proof:
-        yield Items(verdict.proof, "Proof")
+        lines = Items(verdict.proof, "Proof")
+        yield lines if verdict.proof_latex is None else Proof(lines, verdict.proof_latex)
     if verdict.runs:
         yield _runs(verdict.runs)
     if verdict.controls:

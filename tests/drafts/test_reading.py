@@ -1,0 +1,210 @@
+"""What is read from a statement's prose, and from a proof's."""
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from verify.drafts import verdicts
+from verify.errors import InputError
+
+
+def lemma(statement, proof=""):
+    return f"\\begin{{lemma}}{statement}\n\\end{{lemma}}" + f"\\begin{{proof}}{proof}\n\\end{{proof}}" * bool(proof)
+
+
+@pytest.mark.parametrize(
+    ("statement", "readings"),
+    [
+        (r"For all $x > -1$, $\log(1+x) \le x$.", ["log(1 + x) <= x; on x in (-1,oo)"]),
+        (r"$x^2 \le x$ whenever $x$ is in $[0,1]$.", ["x^2 <= x; on x in [0,1]"]),
+        (r"Any positive real $x$ satisfies $\ln x < x$.", ["log(x) < x; on x in (0,oo)"]),
+        (r"Suppose $0 < x, y < 1$. Then $xy < x$.", ["x*y < x; on x in (0,1); on y in (0,1)"]),
+        (
+            r"Let $a$ and $b$ be non-negative reals such that $a + b = 1$. Then $ab \le 1/4$.",
+            ["a*b <= 1/4; on a in [0,oo); on b in [0,oo); given a + b == 1"],
+        ),
+        (
+            r"Let $n$ be a positive integer. Then \[ \sum_{k=1}^n \frac1k \le 1 + \ln n. \]",
+            ["sum(1/k, k, 1, n) <= 1 + log(n); on n in {1,2,...}"],
+        ),
+        (r"If $x > 0$ then $x + c/x \ge 4$, where $c = 4$.", ["x + c/x >= 4; on x in (0,oo); let c = 4"]),
+        (r"Let $x > 0$. Then $x^2 \ge x$. This holds provided $x \ge 1$.", ["x^2 >= x; on x in [1,oo)"]),
+        (r"\[ x \ge 0 \implies x^3 \ge 0 \]", ["x^3 >= 0; on x in [0,oo)"]),
+        (r"\[ x^2 \ge x, \qquad x \ge 1. \]", ["x^2 >= x; on x in [1,oo)"]),
+        (r"For $p \in (0,1)$, $p(1-p) \le 1/4$, with equality iff $p = 1/2$.", ["p*(1 - p) <= 1/4; on p in (0,1)"]),
+        (
+            r"If $x \le 0$ then $x^3 \le 0$, and if $x > 1$ then $x^2 > x$.",
+            ["x^3 <= 0; on x in (-oo,0]", "x^2 > x; on x in (1,oo)"],
+        ),
+        (
+            r"$x^2 \le x$ for $x \in [0,1]$ and $x^2 \ge x$ for $x \ge 1$.",
+            ["x^2 <= x; on x in [0,1]", "x^2 >= x; on x in [1,oo)"],
+        ),
+        (
+            r"Let $x>0$. \begin{enumerate}\item If $x \ge 1$, $\ln x \ge 0$; \item $\ln x \le x$.\end{enumerate}",
+            ["log(x) >= 0; on x in [1,oo)", "log(x) <= x; on x in (0,oo)"],
+        ),
+        (
+            r"Suppose that \begin{itemize}\item $a > 0$, \item $b \ge a$. \end{itemize} Then $b^2 \ge ab$.",
+            ["b^2 >= a*b; on a in (0,oo); on b in R; given b >= a"],
+        ),
+        (
+            r"Fix $\delta \in (0,1)$. For every $x$ with $|x| \le \delta$, we have $x^2 < 1$.",
+            ["x^2 < 1; on delta in (0,1); on x in R; given abs(x) <= delta"],
+        ),
+        (
+            r"Let $f$ be convex and $L$-smooth. For all real $x$, $f(x) \ge f(0) + f'(0)x$.",
+            ["f(x) >= f(0) + f'(0)*x; on L in (0,oo); on x in R; functions f: convex, smooth(L)"],
+        ),
+        (
+            r"Let $X$ and $Y$ be independent random variables in $[0,1]$. Then $\E[XY] \le \E[X]$.",
+            ["E[X*Y] <= E[X]; random X in [0,1]; random Y in [0,1]; independent X, Y"],
+        ),
+        (
+            r"Let $X$ be a random variable. If $\Pr[X \ge t] \le e^{-t}$ for all $t \ge 0$, then $\E X \le 1$.",
+            ["E[X] <= 1; given Pr[X >= t] <= e^(-t) for all t in [0,oo); random X in R"],
+        ),
+        (
+            r"Suppose $a_t \in [0,1]$ for all $t$. Then $\sum_{t=1}^T a_t^2 \le \sum_{t=1}^T a_t$.",
+            ["sum(a[t]^2, t, 1, T) <= sum(a[t], t, 1, T); vectors a in [0,1]^T"],
+        ),
+        (
+            r"For $u, v \in \R^d$, $\langle u, v\rangle \le \|u\| \|v\|$.",
+            ["dot(u, v) <= norm(u)*norm(v); vectors u in R^d; vectors v in R^d"],
+        ),
+        (
+            r"The function $f(x) = x^2$ is increasing on $[0,\infty)$.",
+            [
+                "f(x_left) <= f(x_right); on x_left in [0,oo); on x_right in [0,oo); given x_left < x_right; "
+                "let f(x) = x^2"
+            ],
+        ),
+    ],
+)
+def test_a_statement_is_read_whole(draft, said, statement, readings):
+    found = draft(lemma(statement))
+    assert [said(passage) for passage in found.passages] == readings
+    assert [passage.doubts for passage in found.passages] == [()] * len(readings)
+
+
+@pytest.mark.parametrize(
+    ("statement", "why"),
+    [
+        (r"There is a $C > 0$ such that $\ln x \le C x$ for all $x > 0$.", "exists"),
+        (r"For $x > 0$, $x^2 \ge x$ if and only if $x \ge 1$.", "equivalence"),
+        (r"It is not true that $x^2 \ge x$ for all $x > 0$.", "negation"),
+        (r"With probability at least $1 - \delta$, $x \le 1$.", "probability"),
+        (r"For $x \le 0$ or $x \ge 1$, $x^2 \ge x$.", "choice"),
+        (r"Let $A$ and $B$ be symmetric matrices. Then $AB = BA$.", "matrices"),
+        (r"For $T \ge 1$, $\ln T \le O(T)$.", "order of growth"),
+        (r"Let $\|\cdot\|$ be any norm. Then $\|u + v\|^2 + \|u - v\|^2 \le 2\|u\|^2 + 2\|v\|^2$.", "Euclidean"),
+        ("The algorithm halts.", "no comparison"),
+        (r"For all $x$, $x \le {1$.", "not closed"),
+    ],
+)
+def test_what_cannot_be_read_is_skipped_with_its_reason(draft, statement, why):
+    found = draft(lemma(statement))
+    assert not found.passages
+    assert why in found.skipped[0].why
+
+
+def test_an_undeclared_letter_under_an_expectation_is_never_taken_for_a_constant(draft, said):
+    (passage,) = draft(lemma(r"We have $\E[y^2] \le \E[y]^2$.")).passages
+    assert said(passage).endswith("random y in R")
+
+
+@pytest.mark.parametrize(
+    ("body", "doubt"),
+    [
+        (lemma(r"For sufficiently small $x > 0$, $x^2 \le x$."), "sufficiently small"),
+        (lemma(r"Under Assumption~\ref{a}, $x^2 \le x$ for all $x > 0$."), "“under”"),
+        (lemma(r"$x^2 \le x$."), "nothing was read about x"),
+        (lemma(r"Let $x > 0$ and $x \in \mathcal{S}$. Then $x^2 \le x$."), "mathcal"),
+        (lemma(r"For $x > 0$, $x^2 \le x$.\footnote{Provided that it is small.}"), "small"),
+        (lemma(r"For $a, b > 0$, $a + b \le 1$, $ab \le 1/4$."), "a comma"),
+        (r"We assume $x \le 1$ below. " + lemma(r"For $x > 0$, $x^2 \le x$."), "may still be assumed"),
+        (r"Throughout, $x \le 1$. " + lemma(r"For all $x > 0$, $x^2 \le x$."), "not taken to hold here"),
+        (r"Throughout, all parameters are tiny. " + lemma(r"For $x > 0$, $x^2 \le x$."), "tiny"),
+        (lemma(r"For $x > 0$, $x \ge \ln x$.", r"On $[0,1]$, we have \[x^2 \le x.\]"), "on $[0,1]$"),
+        (lemma(r"For $x > 0$, $x \ge \ln x$.", r"At the minimum, \[1 - 1/x = 0.\]"), "minimum"),
+        (lemma(r"For $x > 0$, $x \ge \ln x$.", r"By symmetry, \[x^2 \le x.\]"), "symmetry"),
+        (lemma(r"For $x > 0$, $x \ge \ln x$.", r"Since $x \le 1$, \[x^2 \le x.\]"), "was not assumed"),
+        (lemma(r"For $x > 0$, $x \ge \ln x$.", r"Suppose not. Then \[x^2 \le x.\]"), "not"),
+        (lemma(r"For $x > 0$, $x \ge \ln x$.", r"Then \[x^2 \le x.\] This holds when $x \le 1$."), "not taken"),
+        (lemma(r"For $x > 0$, $x \ge \ln x$.", r"The equation $x^2 = 2x$ has a root."), "may be a condition"),
+    ],
+)
+def test_whatever_could_be_a_hypothesis_is_a_doubt(draft, body, doubt):
+    assert doubt in " ".join(draft(body).passages[-1].doubts)
+
+
+def test_each_link_is_read_under_the_hypotheses_in_force_there(draft, said):
+    proof = r"""
+        \textbf{Case 1:} $x \le 1$. Then \[ \ln x \le 0. \]
+        \textbf{Case 2:} $x > 1$. Let $y = \ln x$. By Taylor's theorem and the fact that $e^z \ge z$ for all $z$,
+        \begin{align*}
+            y &\stackrel{(a)}{\le} x - 1 && \text{(by concavity)} \\
+              &\le x.
+        \end{align*}
+        In both cases, \[ \ln x \le x. \]"""
+    found = draft(lemma(r"\label{lem:log} For $x > 0$, $\ln x \le x$.", proof))
+    assert {passage.id: (passage.source.line, said(passage)) for passage in found.passages} == {
+        "lem:log": (2, "log(x) <= x; on x in (0,oo)"),
+        "lem:log/step-1": (4, "log(x) <= 0; on x in (0,1]"),
+        "lem:log/inline-1": (5, "e^z >= z; on z in R"),
+        "lem:log/step-2": (7, "y <= x - 1; on x in (1,oo); let y = log(x)"),
+        "lem:log/step-3": (8, "x - 1 <= x; on x in (1,oo)"),
+        "lem:log/step-4": (10, "log(x) <= x; on x in (0,oo)"),
+    }
+    assert not any(passage.doubts for passage in found.passages[:-1])
+
+
+def test_a_substitution_does_not_outlast_its_sentence(draft, said):
+    found = draft(lemma(r"For $x > 0$, $\ln x < x$.", r"Setting $x = 1$ gives \[\ln x = 0.\] So \[\ln x \le 0.\]"))
+    assert ["let x = 1" in said(passage) for passage in found.passages] == [False, True, False]
+
+
+@pytest.mark.parametrize(
+    ("before", "statement", "reading"),
+    [
+        (r"Define $h(u) = u^2$.", r"For $x \ge 1$, $h(x) \ge x$.", "h(x) >= x; on x in [1,oo); let h(u) = u^2"),
+        (r"Define $h(u) = u^2$.", r"Let $h$ be convex. Then $h(0) \le 1$.", "h(0) <= 1; functions h: convex"),
+        (r"Setting $a = 2$ is enough.", r"If $a > 0$ then $a^2 > 0$.", "a^2 > 0; on a in (0,oo)"),
+        (r"Throughout, we assume $0 < \delta < 1$.", r"$\delta^2 < \delta$.", "delta^2 < delta; on delta in (0,1)"),
+        (r"Logarithms are in base 2.", r"For $x \ge 2$, $\log x \ge 1$.", "log2(x) >= 1; on x in [2,oo)"),
+        (r"Let $W$ be the Lambert function.", r"For $x > 0$, $W(x) < x$.", "lambertw(x) < x; on x in (0,oo)"),
+    ],
+)
+def test_the_running_text_lends_its_definitions(draft, said, before, statement, reading):
+    assert said(draft(before + lemma(statement)).passages[0]) == reading
+
+
+def test_comments_mend_a_reading(draft, said):
+    body = "% verify: on x in [0,1]\n" + lemma("For nice $x$, $x^2 \\le Cx$. % verify: let C = 2", r"\[x \le 1\]")
+    body += "\n% verify: skip\n" + lemma("$1 < 0$", r"\[2 < 0\]")
+    found = draft(body)
+    assert list(map(said, found.passages)) == ["x^2 <= C*x; on x in [0,1]; let C = 2", "x <= 1; on x in [0,1]"]
+    assert [(each.id, each.why) for each in found.skipped] == [("lemma-2", "a comment says to skip it")]
+
+
+def test_a_comment_that_makes_no_sense_is_an_error(draft):
+    with pytest.raises(InputError, match=r"draft.tex:2: .*did you mean given\?"):
+        draft("% verify: givn x > 0\n" + lemma("$x > 0$"))
+
+
+PIECES = r"""Let If then for all and , . such that where be a positive integer random variable function convex Suppose not
+$x$ $x>0$ $f$ $f(x)=x^2$ $x^2\le{x}$ $X_1,\dots,X_n$ $[0,1]$ $\E[X]\le1$ $a_i\ge0$ $\sum_{i=1}^na_i\le{n}$ $u\in\R^d$ $=1$ $x=$
+$X\sim{N}(0,1)$ $c:=2$ $\|u\|\le1$ $,$ $$ $ \[ \] \[x\le1\\&=y\quad\forall{y}\] ( ) { } \item \begin{itemize} \end{itemize}
+\begin{lemma} \end{lemma} \begin{proof} \end{proof} \footnote \label \ref{a} \section \par with mean in is Case implies
+\newtheorem \begin{align} \end{align} \intertext{so} -Lipschitz $f:\R\to\R$ $g(x)$ Throughout Define increasing on""".split()
+
+
+@settings(max_examples=150, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+@given(*[st.lists(st.sampled_from(PIECES), max_size=14).map(" ".join)] * 3)
+def test_any_text_is_read_or_skipped(draft, before, statement, proof):
+    try:
+        found = draft(before + lemma(statement, proof))
+    except InputError as error:
+        assert "draft.tex:" in str(error)
+    else:
+        assert all(verdicts.typed(passage).claim for passage in found.passages)
