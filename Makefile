@@ -9,7 +9,7 @@ QUICK = kernel/test_rules.py syntax/test_parse.py activation/test_derive.py clai
 	claims/test_toml_suite.py learning/test_tables.py learning/test_loop.py report/test_text.py \
 	cli/test_prove.py cli/test_replay.py
 
-.PHONY: report test test-quick test-browser test-oldest test-install lint reference
+.PHONY: report test test-quick test-browser test-latex test-oldest test-install lint reference
 
 # Check the paper, and write out/report.html.
 report: $(VENV)/.run
@@ -25,6 +25,10 @@ test-quick: $(VENV)/.dev
 # Needs Chromium or Chrome, on the PATH or named by $CHROMIUM.
 test-browser: $(VENV)/.browser
 	$(BIN)/python -m pytest -m browser
+
+# Needs pdflatex. Proves each claim of the corpora, and compiles its statement and proof.
+test-latex: $(VENV)/.dev
+	$(BIN)/python -m pytest -m latex
 
 # Runs the main commands from a wheel, outside the checkout, with the oldest libraries that pyproject.toml allows.
 test-oldest: $(VENV)/.dev

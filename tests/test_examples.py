@@ -14,3 +14,13 @@ def test_the_example_passes_and_replays(omniverify, root, tmp_path, file):
     if file.endswith(".py"):
         theorem = claims["hoeffding/theorem"]
         assert (theorem["verdict"], [each["caught"] for each in theorem["controls"]]) == ("tested", [True, True])
+
+
+def test_the_example_draft_has_one_slip_and_replays(omniverify, root, tmp_path):
+    outcome = omniverify("check", root / "examples" / "draft.tex", "--json", "--out", tmp_path)
+    others = [claim for claim in outcome.json["claims"] if claim["verdict"] != "proved"]
+    assert (outcome.code, [(claim["id"], claim["source"]["line"]) for claim in others]) == (
+        1,
+        [("lem:tuning/step-2", 37)],
+    )
+    assert omniverify("replay", tmp_path).code == 0

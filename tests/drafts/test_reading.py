@@ -192,15 +192,18 @@ def test_a_comment_that_makes_no_sense_is_an_error(draft):
         draft("% verify: givn x > 0\n" + lemma("$x > 0$"))
 
 
-PIECES = r"""Let If then for all and , . such that where be a positive integer random variable function convex Suppose not
-$x$ $x>0$ $f$ $f(x)=x^2$ $x^2\le{x}$ $X_1,\dots,X_n$ $[0,1]$ $\E[X]\le1$ $a_i\ge0$ $\sum_{i=1}^na_i\le{n}$ $u\in\R^d$ $=1$ $x=$
-$X\sim{N}(0,1)$ $c:=2$ $\|u\|\le1$ $,$ $$ $ \[ \] \[x\le1\\&=y\quad\forall{y}\] ( ) { } \item \begin{itemize} \end{itemize}
-\begin{lemma} \end{lemma} \begin{proof} \end{proof} \footnote \label \ref{a} \section \par with mean in is Case implies
-\newtheorem \begin{align} \end{align} \intertext{so} -Lipschitz $f:\R\to\R$ $g(x)$ Throughout Define increasing on""".split()
+PIECES = r"""
+Let If then for all and , . such that where be a positive integer random variable function convex Suppose not $x$
+$x>0$ $f$ $f(x)=x^2$ $x^2\le{x}$ $X_1,\dots,X_n$ $[0,1]$ $\E[X]\le1$ $a_i\ge0$ $\sum_{i=1}^na_i\le{n}$ $u\in\R^d$
+$=1$ $x=$ $X\sim{N}(0,1)$ $c:=2$ $\|u\|\le1$ $,$ $$ $ \[ \] \[x\le1\\&=y\quad\forall{y}\] ( ) { } \item
+\begin{itemize} \end{itemize} \begin{lemma} \end{lemma} \begin{proof} \end{proof} \footnote \label \ref{a} \section
+\par with mean in is Case implies \newtheorem \begin{align} \end{align} \intertext{so} -Lipschitz $f:\R\to\R$ $g(x)$
+Throughout Define increasing on
+"""
 
 
 @settings(max_examples=150, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
-@given(*[st.lists(st.sampled_from(PIECES), max_size=14).map(" ".join)] * 3)
+@given(*[st.lists(st.sampled_from(PIECES.split()), max_size=14).map(" ".join)] * 3)
 def test_any_text_is_read_or_skipped(draft, before, statement, proof):
     try:
         found = draft(before + lemma(statement, proof))

@@ -62,7 +62,8 @@ RANDOM, VECTORS = {"random": "X, Y in R"}, {"vectors": "u, v in R^n"}
             {},
         ),
         (
-            r"\begin{align} a &\stackrel{(i)}{\le} b && \text{(by Lemma~\ref{x})} \\ &\quad + c \notag \\ &= d, \label{e}\end{align}",
+            r"\begin{align} a &\stackrel{(i)}{\le} b && \text{(by Lemma~\ref{x})}"
+            r"\\ &\quad + c \notag \\ &= d, \label{e}\end{align}",
             "a <= b + c == d",
             {},
         ),
@@ -168,7 +169,13 @@ def _shape(term):
             coefficient *= base.value**n if base.op == "num" and base.value else 1
             powers[_shape(base)] += n * (base.op != "num" or not base.value)
         return coefficient, frozenset(item for item in powers.items() if item[1])
-    return {"Phi": "normal_cdf"}.get(term.op, term.op), term.value, tuple(map(_shape, term.args))
+    value = _spelled(term.value) if isinstance(term.value, str) else term.value
+    return {"Phi": "normal_cdf"}.get(term.op, term.op), value, tuple(map(_shape, term.args))
+
+
+def _spelled(name):
+    """x1 and x_1 are typeset alike."""
+    return name.replace("_", "")
 
 
 def _powers(term, n):
@@ -178,7 +185,7 @@ def _powers(term, n):
 
 def _terms(inequality):
     statement = setting_of(inequality).statement
-    return [_shape(without_convention(term)) for term in statement.formulas()], statement.names()
+    return [_shape(without_convention(term)) for term in statement.formulas()], set(map(_spelled, statement.names()))
 
 
 def _read_back(inequality, keys):
@@ -221,14 +228,17 @@ def test_any_formula_is_read_back_from_its_latex(text):
     assert _shape(without_convention(again)) == _shape(without_convention(term))
 
 
-PIECES = r"""x y e d 1 2 . , ; : + - / ^ _ ' ! | \| ( ) [ ] { } \{ \} = < \le \in \sim := & \\ $ % # #1 ~ \frac \sqrt \left
-\right \middle \log \exp \sum \int \prod \max \mathbb{E} \Pr \mathbb{R} \infty \dots \text{ \text{and} \forall \quad \bar
-\mathrm \mathbf \langle \rangle \lfloor \rfloor \stackrel \over \begin{cases} \end{cases} \begin \end \def \newcommand \let
-\a \iffalse \fi \ifx \csname \expandafter \Gamma \Phi \top \mapsto \implies \tag \intertext \underbrace \rm \cdot \mid é ²""".split()
+PIECES = r"""
+x y e d 1 2 . , ; : + - / ^ _ ' ! | \| ( ) [ ] { } \{ \} = < \le \in \sim := & \\ $ % # #1 ~ \frac \sqrt \left
+\right \middle \log \exp \sum \int \prod \max \mathbb{E} \Pr \mathbb{R} \infty \dots \text{ \text{and} \forall \quad
+\bar \mathrm \mathbf \langle \rangle \lfloor \rfloor \stackrel \over \begin{cases} \end{cases} \begin \end \def
+\newcommand \let \a \iffalse \fi \ifx \csname \expandafter \Gamma \Phi \top \mapsto \implies \tag \intertext
+\underbrace \rm \cdot \mid é ²
+"""
 
 
 @settings(max_examples=500, derandomize=True, deadline=None, database=None)
-@given(st.lists(st.sampled_from(PIECES), max_size=14), st.sampled_from(["claim", *KEYS, "macros"]))
+@given(st.lists(st.sampled_from(PIECES.split()), max_size=14), st.sampled_from(["claim", *KEYS, "macros"]))
 def test_only_our_own_error_comes_out(pieces, key):
     typed = {"claim": "x <= y", key: f"${' '.join(pieces)}$"}
     try:

@@ -126,7 +126,9 @@ class _Reader:
         id = self._id(block)
         if done.is_skipped or not done.assertions:
             why = done.obstacle or next(map(str, done.prose.broken.values()), "")
-            self.skip(block.token, id, SKIPPED if done.is_skipped else why or "no comparison was found in its conclusion")
+            self.skip(
+                block.token, id, SKIPPED if done.is_skipped else why or "no comparison was found in its conclusion"
+            )
             return
         parts = [part for assertion in done.assertions for part in self._parts(assertion, done)]
         for number, assertion in enumerate(parts, 1):

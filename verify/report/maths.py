@@ -236,7 +236,7 @@ def _set_apart(row: list[Element], parts: list[str]) -> Iterator[str]:
 
 def _as_base(node: Element, text: str) -> str:
     is_fraction = node.tag == "mfrac" or node.find("mfrac") is not None
-    return f"({text})" if is_fraction and not (len(node) and node[0].get("fence") or text.count("choose")) else text
+    return f"({text})" if is_fraction and not ((len(node) and node[0].get("fence")) or text.count("choose")) else text
 
 
 def _grouped(text: str) -> str:

@@ -1,0 +1,69 @@
+"""Proofs in words, and as LaTeX to paste."""
+
+import json
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import verify
+from verify.prover.explain.document import as_document
+
+KEYS = ("on", "given", "let", "random", "independent", "vectors", "functions", "outline")
+CORPORA = {
+    path.name: claims
+    for path in sorted((Path(__file__).parents[1] / "corpus").glob("*.json"))
+    if (claims := [row for row in json.loads(path.read_text(encoding="utf-8")) if "claim" in row and "true" in row])
+}
+
+
+def test_a_proof_keeps_the_names_and_the_decimals_of_its_statement(omniverify):
+    claim = r"\Phi(x) + \hat\mu \le 6.35"
+    outcome = omniverify("prove", claim, "--on", r"x \in [0,1]", "--let", r"\hat\mu = x^2", "--latex")
+    statement, proof = outcome.out.split(r"\begin{proof}")
+    assert outcome.code == 0
+    assert all(each in statement for each in (r"\begin{lemma}", r"\Phi(x)", r"\hat{\mu}", "6.35"))
+    assert "6.35" in proof
+    assert "127" not in proof
+
+
+def test_a_counterexample_is_typeset_too(omniverify):
+    outcome = omniverify("prove", r"\alpha^2 > 0", "--latex")
+    assert (outcome.code, outcome.out.splitlines()[-1]) == (1, r"A counterexample is $\alpha = 0$.")
+
+
+def compiled(passages, folder):
+    """The log of pdflatex, with nothing loaded but amsmath and amsthm."""
+    body = "\n\n".join(passages)
+    (folder / "proofs.tex").write_text(
+        rf"\documentclass{{article}}\usepackage{{amsmath,amsthm}}\begin{{document}}{body}\end{{document}}", "ascii"
+    )
+    done = subprocess.run(["pdflatex", "-interaction=nonstopmode", "proofs.tex"], cwd=folder, capture_output=True)
+    log = done.stdout.decode(errors="replace")
+    assert (done.returncode, re.findall(r"^!.*|.*Warning.*", log, re.MULTILINE)) == (0, [])
+    return log
+
+
+@pytest.mark.latex
+@pytest.mark.parametrize("corpus", CORPORA)
+def test_every_answer_compiles(corpus, tmp_path):
+    passages = []
+    for row in CORPORA[corpus]:
+        keys = {"on": row.get("domain", ())} | {key: row[key] for key in KEYS if key in row}
+        inequality = verify.Inequality(row["claim"], **keys)
+        verdict = verify.prove(inequality)
+        assert (verdict.proof_latex is not None) == (verdict.status == "proved"), row["claim"]
+        passages.append(as_document(inequality, verdict))
+    compiled(passages, tmp_path)
+
+
+@pytest.mark.latex
+def test_every_released_proof_compiles(released, tmp_path):
+    proofs = [verify.replay(certificate).proof_latex for certificate in released.values()]
+    compiled(filter(None, proofs), tmp_path)
+
+
+@pytest.mark.latex
+def test_the_example_draft_compiles(root, tmp_path):
+    subprocess.run(["pdflatex", "-halt-on-error", root / "examples/draft.tex"], cwd=tmp_path, check=True)
