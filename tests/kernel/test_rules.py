@@ -42,6 +42,18 @@ def combine(*products, weight=1):
     return r.Combine(tuple(tuple((f(x), n) for x, n in product) for product in products), f(weight))
 
 
+def term(*factors, of=(), basis=(), gram=()):
+    return r.Term(tuple(map(f, factors)), of, tuple(map(f, basis)), tuple(tuple(map(Fraction, row)) for row in gram))
+
+
+def multiples(*terms, kept=(), weight=1):
+    return r.Multipliers(terms, kept, f(weight))
+
+
+def solve(coefficient, rest, *more, condition=0):
+    return r.Solve(condition, "x", f(coefficient), f(rest), *more)
+
+
 def rolle(*chain, ends=(), zeros=(), strict_ends=False):
     links = tuple((f(link[0]), f(link[1])) if isinstance(link, tuple) else (f(1), f(link)) for link in chain)
     return r.Rolle("x", tuple((s, f(v)) for s, v in ends), tuple((f(at), m) for at, m in zeros), links, strict_ends)
@@ -252,6 +264,79 @@ FORGERIES = {
     "another instance": ("x >= y", "x, y > 0", r.Instance(f("v"), "v", POSITIVE, f("x + y"))),
     "an instance outside the span": ("x >= y", "x, y > 0", r.Instance(f("v"), "v", POSITIVE, f("x - y"))),
     "an instance's name is taken": ("x >= 0", "x in R", r.Instance(f("x"), "x", POSITIVE, f("x"))),
+    "another sum of multiples": ("x >= 1 given x >= 0", "x in R", multiples(term(1, of=(0,)))),
+    "a negative multiple": ("x <= 0 given x >= 0", "x in R", multiples(term(-1, of=(0,)))),
+    "a condition that is not there": ("x >= 0", "x in R", multiples(term(1, of=(0,)))),
+    "a kept condition that is not there": ("x >= 0", "x in R", multiples(term("x"), kept=(-1,))),
+    "a multiple of a negation": ("x <= 0 given x != 0", "x in R", multiples(term(1, of=(0,)))),
+    "strictness from a weak condition": ("x > 0 given x >= 0", "x in R", multiples(term(1, of=(0,)))),
+    "strictness from an equation": ("x > 0 given 0 == x", "x in R", multiples(term(1, of=(0,)))),
+    "strictness from a square": ("x^2 > 0", "x in R", multiples(term(basis=["x"], gram=[[1]]))),
+    "strictness from a factor that vanishes": ("x^2 > 0", "x in R", multiples(term("x^2"))),
+    "a weight that vanishes": ("x - 1 >= 0", "x in [0,0]", multiples(term(0), weight="0*x")),
+    "a weight below 0": ("-1 - x^2 >= 0", "x in R", multiples(term("1 + x^2"), weight=-1)),
+    "a contradiction that is none": ("x >= 1 given 0 <= x", "x in R", multiples(term(0), weight=0)),
+    "an indefinite matrix": (
+        "x^2 + 4*x + 1 >= 0",
+        "x in R",
+        multiples(term(basis=["x", "1"], gram=[[1], [2, 1]])),
+    ),
+    "a negative definite matrix": ("-x^2 - 1 >= 0", "x in R", multiples(term(basis=["x", "1"], gram=[[-1], [0, -1]]))),
+    "a matrix that does not fit": ("x^2 - 2*x >= 0", "x in R", multiples(term(basis=["x"], gram=[[1], [-1, 2]]))),
+    "the square of no number": ("x >= 0", "x in R", multiples(term(basis=["sqrt(x)"], gram=[[1]]))),
+    "a pole as an equation's multiplier": (
+        "-1 >= 0 given 0 == x",
+        "x in R",
+        multiples(term("-1/x", of=(0,)), kept=(0,)),
+    ),
+    "a pole that cancels": ("x/x >= 0", "x in [0,1]", multiples(term(1))),
+    "no terms": ("0*x > 0", "x in R", multiples()),
+    "a power of a negative side": ("x >= 0", "x in [-1,1]", r.Powers(f("x"), f(0), 2)),
+    "squaring other sides": ("x >= 2", "x in [1,3]", r.Powers(f("x"), f(1), 2)),
+    "a power of 0": ("x >= 2", "x in [1,3]", r.Powers(f("x"), f(2), 0)),
+    "squaring what is undefined": ("sqrt(x) - sqrt(x) + 1 >= 0", "x in R", r.Powers(f(1), f(0), 2)),
+    "a kink from elsewhere": ("x >= 0", "x in R", r.Either(f("abs(x)"))),
+    "a root as a kink": ("sqrt(x) >= 1", "x >= 0", r.Either(f("sqrt(x)"))),
+    "a branch that fails": ("max(x, 0) <= x", "x in R", r.Either(f("max(x, 0)"))),
+    "a tie that fails": ("x > 0 given 0 <= x", "x in R", r.Either(parse_condition("0 <= x"))),
+    "a tie of an equation": ("x > 0 given 0 == x", "x in R", r.Either(parse_condition("0 == x"))),
+    "solving an inequality": ("x <= 1 given 1 <= x", "x in R", solve(1, 1)),
+    "solving another equation": ("x <= 1 given 2 == x", "x in R", solve(1, 1)),
+    "solving with a vanishing coefficient": ("x <= 1 given y == x*y", "x, y in R", solve("y", 1)),
+    "losing the negative root": ("x >= 0 given 1 == x^2", "x in R", solve(1, 1, 2)),
+    "a solution that holds its variable": ("x <= 1 given 0 == x - x^2", "x in R", solve(1, "x^2")),
+    "a solution that is undefined": ("x <= -1 given 1 == x + sqrt(y)^2 - y", "x in R", solve(1, "1 + 0*log(-1)")),
+    "an equation to the power 0": ("x <= 1 given 0 == x - 2", "x in R", solve("x - 2", 1, 1, 1, 0)),
+    "a name whose span misses values": ("x*y <= 1", "x, y > 0", r.Name(f("x*y"), "s", UNIT)),
+    "a name whose span misses an end": ("x^2 > 0", "x in (-1,1)", r.Name(f("x^2"), "s", UNIT)),
+    "a name that is taken": ("x^2 >= y", "x, y in (0,1)", r.Name(f("x^2"), "y", UNIT)),
+    "a name for what is undefined": ("log(x)^2 >= 0", "x in R", r.Name(f("log(x)"), "s", Span())),
+    "narrowing with no condition": ("x >= 0", "x in R", r.Name(f("x"), "x", POSITIVE)),
+    "defined, so positive": ("x >= 0", "x in R", r.Defined()),
+    "a pole at an end": ("0*(1/x) >= 0", "x in [0,1]", r.Defined()),
+    "a pole behind a root": ("0/sqrt(x) >= 0", "x in [0,1]", r.Defined()),
+    "a logarithm at an end": ("0*log(x) >= 0", "x in [0,1]", r.Defined()),
+    "a root of a negative number": ("0*sqrt(x) >= 0", "x in [-1,1]", r.Defined()),
+    "0 to a negative power": ("0*x^y >= 0", "x, y in [0,1]", r.Defined()),
+    "a pole in a branch": ("0*Piecewise((1, x > 0), (1/x, True)) >= 0", "x in R", r.Defined()),
+    "an entropy below 0": ("0*entropy(x) >= 0", "x in [-1,1]", r.Defined()),
+    "an enclosure that holds 0": ("x > 0", "x in [0,1]", r.Enclose()),
+    "an enclosure across a pole": ("1/x^2 >= 0", "x in [-1,1]", r.Enclose()),
+    "not a period": ("sin(x) >= 0", "x in R", r.Period("x", f(2), Fraction(3))),
+    "less than a period": ("sin(x) >= 0", "x in R", r.Period("x", f("2*pi"), Fraction(3))),
+    "a period of 0": ("x >= 0", "x in R", r.Period("x", f(0), Fraction(1))),
+    "a negative period": ("sin(x) >= 0", "x in R", r.Period("x", f("-2*pi"), Fraction(3))),
+    "a period that moves": ("sin(x) >= 0", "x in R", r.Period("x", f("2*pi + 0*x"), Fraction(7))),
+    "no symmetry": ("y >= x", "x, y > 0", r.Symmetry(("x", "y"))),
+    "symmetry across other spans": ("x + y >= 0", ["x > 0", "y in R"], r.Symmetry(("x", "y"))),
+    "a cycle that repeats": ("y >= x", "x, y > 0", r.Symmetry(("x", "x"))),
+    "a minimum inside": ("x^2 + y^2 >= 1/100", "x, y in [-1,1]", r.Minimum("01" * 50)),
+    "a minimum at a corner": ("x + y > 0", "x, y in [0,1]", r.Minimum("01" * 50)),
+    "a minimum of a concave formula": ("1 - x^2 >= y/100", "x, y in [0,1]", r.Minimum("01" * 50)),
+    "a minimum on a condition's edge": ("x >= 0.6 given x + y^2 >= 0.6", "x, y in [0,1]", r.Minimum("01" * 50)),
+    "a minimum that escapes": ("1/x >= 1", "x >= 1", r.Minimum("")),
+    "a minimum at a pole": ("log(x) >= -100", "x in (0,1)", r.Minimum("0" * 30)),
+    "a minimum at a kink": ("abs(x) >= 1/100", "x in [-1,1]", r.Minimum("0" * 30)),
 }
 
 

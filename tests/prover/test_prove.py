@@ -125,9 +125,9 @@ def test_a_violation_far_out_behind_a_cancellation():
     assert abs(Fraction(verify.prove("erf(x)^2 >= 1 - exp(-1.000001*x^2)").witness["x"])) > 2900
 
 
-def test_a_tie_at_an_irrational_point_is_named():
+def test_a_tie_at_an_irrational_point_is_a_witness():
     verdict = verify.prove("sin(x) < 1", on="x in (0,2)")
-    assert (verdict.status, "x = pi/2" in verdict.notes[0]) == ("undecided", True)
+    assert (verdict.status, verdict.witness) == ("refuted", {"x": "pi/2"})
 
 
 def test_the_proof_in_words_leaves_out_no_part_of_the_domain():

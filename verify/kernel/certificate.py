@@ -17,6 +17,7 @@ from verify.evidence import Certificate
 from verify.kernel import rules
 from verify.kernel.check import Lemma
 from verify.kernel.goals import Box, Goal, Unknown
+from verify.kernel.irrational import Irrational
 from verify.kernel.logic import LogicRule
 from verify.kernel.models import Model
 from verify.kernel.ranges import Span
@@ -29,6 +30,7 @@ from verify.kernel.theorem import Evidence, Step, Theorem
 
 SCHEMA = 2
 _RATIONAL = re.compile(r"(-?[0-9]{1,100000})(?:/([1-9][0-9]{0,100000}))?")
+_IRRATIONAL: Any = Irrational | None
 T = TypeVar("T")
 Rows = list[list[str | int]]
 """Each term is its kind, then its value if it has one, then the rows of its arguments, which come before it."""
@@ -64,6 +66,7 @@ class _Document(Struct, forbid_unknown_fields=True, omit_defaults=True):
     statement: Typed
     point: dict[str, str] | None
     theorem: _Formal | None = None
+    irrational: Any = None
     model: Any = {}
     terms: Rows = []
     lemmas: list[Any] = []
@@ -80,8 +83,8 @@ def write(theorem: Theorem, typed: Typed, cited: Sequence[Certificate] = ()) -> 
         _Lemma(claim.expr, claim.strict, dict(claim.box), step, _uses(Lemma(claim, step), places, before))
         for before, (claim, step) in enumerate(evidence.lemmas)
     ]
-    terms, (lemma_rows, step_rows, model) = _encoded(
-        [lemmas, [_Step(*step) for step in evidence.steps], evidence.model]
+    terms, (lemma_rows, step_rows, model, irrational) = _encoded(
+        [lemmas, [_Step(*step) for step in evidence.steps], evidence.model, evidence.irrational]
     )
     document = _Document(
         schema=SCHEMA,
@@ -89,6 +92,7 @@ def write(theorem: Theorem, typed: Typed, cited: Sequence[Certificate] = ()) -> 
         statement=typed,
         point=None if evidence.point is None else {name: rational_text(x) for name, x in evidence.point.items()},
         theorem=_Formal(rows, says, _digest(typed, rows, says)),
+        irrational=irrational,
         model=model,
         terms=terms,
         lemmas=lemma_rows,
@@ -116,6 +120,7 @@ def read(certificate: object) -> Evidence:
             lemmas=_lemmas(_decoded(document.lemmas, list[_Lemma], terms), document.schema),
             steps=[Step(row.shows, row.by, row.premises) for row in _decoded(document.steps, list[_Step], terms)],
             cited=[read(lemma) for lemma in document.cited],
+            irrational=_decoded(document.irrational, _IRRATIONAL, terms),
         )
     except InputError:
         raise
@@ -134,7 +139,14 @@ def read_rational(written: object) -> Fraction:
 def _statement(document: _Document) -> Statement:
     formal = document.theorem
     if document.schema == 1:
-        if formal or document.point is None or document.model or document.steps or document.cited:
+        if (
+            formal
+            or document.point is None
+            or document.model
+            or document.steps
+            or document.cited
+            or document.irrational
+        ):
             raise ValueError("it has the fields of another schema")
         return released_statement(document.statement)
     if formal is None:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, NoReturn, final, get_args
 from verify.errors import CertificateRejected
 from verify.kernel.check import Lemma, are_among, established, violates
 from verify.kernel.goals import Goal, Unknown
+from verify.kernel.irrational import Irrational, violates_at
 from verify.kernel.logic import Fact, LogicRule, conclude
 from verify.kernel.logic.base import Cited, Context, inference_of
 from verify.kernel.models import Model, Valuation
@@ -37,6 +38,8 @@ class Evidence(NamedTuple):
     lemmas: Sequence[Lemma] = ()
     steps: Sequence[Step] = ()
     cited: Sequence[Evidence] = ()
+    irrational: Irrational | None = None
+    """For a pointwise claim: the point that is meant, where `point` is only near it."""
 
 
 _SEAL = object()
@@ -99,18 +102,27 @@ def check(evidence: Evidence) -> Theorem:
 
 def _check_instance(setting: Setting, evidence: Evidence, point: Point, known: set[Goal]) -> None:
     if setting.pointwise is None:
+        require(evidence.irrational is None, "only a pointwise claim takes an irrational point")
         valuation = Valuation(setting, point, evidence.model)
         require(are_among(valuation.require_instance(), known), "a `for all` is not shown to hold in the instance")
         if not evidence.is_true and not evidence.steps:
             require(valuation.breaks_claim(), "the counterexample does not break the statement")
         return
     domain, links = setting.pointwise
-    is_in_box = point.keys() == domain.box.keys() and domain.box.holds(point)
+    if evidence.irrational is not None:
+        evidence.irrational.require_inside(domain.box, point)
+    is_in_box = evidence.irrational is not None or (point.keys() == domain.box.keys() and domain.box.holds(point))
     if evidence.is_true:
-        require(is_in_box and violates(domain.emptiness, point), "the point that should meet the conditions does not")
+        require(is_in_box and breaks(evidence, domain.emptiness), "the point that should meet the conditions does not")
     else:
         require(is_in_box, "the witness is not a point of the domain")
-        require(any(violates(goal, point) for goal in domain.goals(links)), "the witness does not break the statement")
+        require(any(breaks(evidence, goal) for goal in domain.goals(links)), "the witness does not break the statement")
+
+
+def breaks(evidence: Evidence, claim: Goal) -> bool:
+    """Whether the evidence's point, which is in the domain's box, violates the goal."""
+    point = evidence.point or {}
+    return violates(claim, point) if evidence.irrational is None else violates_at(claim, point, evidence.irrational)
 
 
 def _check_proof(setting: Setting, steps: Sequence[Step], cited: Sequence[Theorem], known: set[Goal]) -> list[Expr]:

@@ -3,27 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import TYPE_CHECKING
-
-from msgspec.structs import replace
 
 from verify.evidence import Certificate, Verdict
 from verify.kernel.budget import DEFAULT_STEPS, Exhausted, budget
 from verify.kernel.check import violates
-from verify.kernel.goals import Goal, Unknown
-from verify.kernel.reading import text
-from verify.kernel.smoothness import is_evident, smooth
+from verify.kernel.goals import Goal
 from verify.kernel.terms import deep_recursion
 from verify.prover import verdicts
-from verify.prover.explain.pointwise import tidy
 from verify.prover.refute.descent import Hunt, Point
+from verify.prover.refute.irrational import Located, irrational_violation
 from verify.prover.refute.simplest import simplest
 from verify.prover.search import mean_value
 from verify.prover.search.engine import Search
 from verify.prover.search.sampling import ball_at
 from verify.prover.search.shorter import shortest
-from verify.prover.search.zeros import zeros
 from verify.prover.statement import Inequality, domain_of, goals_of, is_pointwise, outline_of
 from verify.prover.theorems import THEOREM_STEPS, decide_theorem
 from verify.prover.wellposed import find_member, require_defined
@@ -53,7 +47,7 @@ def decide(
 ) -> Verdict:
     """Raises InputError if the hypotheses contradict each other, or the claim is undefined where they hold.
 
-    `for_a_reader` spends a little more on finding a shorter proof.
+    `for_a_reader` spends a little more on finding a shorter proof, and allows a witness that is not a fraction.
     """
     steps = default_steps(inequality) if steps is None else steps
     if not is_pointwise(inequality) or outline_of(inequality):
@@ -73,34 +67,23 @@ def _decide_pointwise(
         with budget(steps, seconds):
             try:
                 member = require_well_posed(inequality, search, seed)
-                witness = _attack(inequality, search, seed)
+                witness = _attack(inequality, search, seed, _irrational_starts(member, for_a_reader))
                 is_proved = witness is None and all(search.has_proved(claim) for claim in goals)
             except Exhausted as exhausted:
                 reason = str(exhausted)
         if witness is not None:
-            return refutation(inequality, witness)
-        if is_proved and member is not None:
-            found = search.lemmas(goals)
-            return verdicts.proved(inequality, shortest(goals, found) if for_a_reader else found, member)
+            return (
+                verdicts.refuted(inequality, *witness) if witness.irrational else refutation(inequality, witness.point)
+            )
         if is_proved:
-            return verdicts.undecided(inequality, "no rational point was found that meets the conditions", [])
+            found = search.lemmas(goals)
+            found = shortest(goals, found) if for_a_reader else found
+            return verdicts.proved(inequality, found, *member) if member else verdicts.proved(inequality, found, None)
         left = [search.open_goal(claim) for claim in goals if not search.has_proved(claim)]
-        return replace(verdicts.undecided(inequality, reason, left), notes=_irrational_ties(left))
+        return verdicts.undecided(inequality, reason, left)
 
 
-def _irrational_ties(left: list[Goal]) -> tuple[str, ...]:
-    """A strict claim may fail only at a point such as π/2, and a witness has to be rational."""
-    notes = []
-    for expr, box, strict in left:
-        with suppress(Unknown, Exhausted), budget(_FIRST_STEPS * 10):
-            if strict and len(box) == 1 and all(map(is_evident, smooth(expr, box))):
-                (x,) = box
-                ties = [text(tidy(at, box)) for at in zeros(expr, box, x)[:1]]
-                notes += [f"The open goal's formula is 0 at {x} = {at}, but a witness must be rational." for at in ties]
-    return tuple(notes)
-
-
-def require_well_posed(inequality: Inequality, search: Search, seed: int) -> Point | None:
+def require_well_posed(inequality: Inequality, search: Search, seed: int) -> Located | None:
     """A point of the domain, if one is found."""
     member = find_member(domain_of(inequality), search, seed)
     for claim in goals_of(inequality):
@@ -108,15 +91,24 @@ def require_well_posed(inequality: Inequality, search: Search, seed: int) -> Poi
     return member
 
 
-def _attack(inequality: Inequality, search: Search, seed: int) -> Point | None:
+def _irrational_starts(member: Located | None, are_allowed: bool) -> tuple[int, ...]:
+    """For each round. A fraction is the better witness, so it gets the first round if the domain has any."""
+    first = 0 if member and not member.irrational else 8
+    return (first, 16, 48) if are_allowed else (0, 0, 0)
+
+
+def _attack(inequality: Inequality, search: Search, seed: int, irrational: tuple[int, ...]) -> Located | None:
     """A witness, or None once every goal is proved or out of tactics."""
     hunts = {claim: Hunt(claim, seed) for claim in goals_of(inequality) if not search.prove(claim, _first_steps(claim))}
-    for samples, descents, steps in _ROUNDS:
+    for (samples, descents, steps), starts in zip(_ROUNDS, irrational, strict=True):
         for hunt in hunts.values():
             if (witness := hunt.sample(samples)) is not None or (witness := hunt.descend(descents)) is not None:
-                return witness
+                return Located(witness)
+        for claim in hunts:
+            if found := irrational_violation(claim, domain_of(inequality).box, seed, starts):
+                return found
         if steps is None and hunts and (witness := _last_resorts(inequality, list(hunts), seed)) is not None:
-            return witness
+            return Located(witness)
         hunts = {claim: hunt for claim, hunt in hunts.items() if not search.prove(claim, steps)}
     return None
 

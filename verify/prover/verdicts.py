@@ -12,16 +12,17 @@ from verify.evidence import Bracket, Certificate, Verdict
 from verify.kernel import certificate
 from verify.kernel.arithmetic.evaluate import NoValue
 from verify.kernel.arithmetic.rigorous import enclose
-from verify.kernel.check import Lemma, violates
+from verify.kernel.check import Lemma
 from verify.kernel.definitions import expand
 from verify.kernel.domain import Domain
 from verify.kernel.goals import Goal, Unknown
+from verify.kernel.irrational import Irrational, Root
 from verify.kernel.models import Valuation
 from verify.kernel.points import NotDefined, Point, value_at
 from verify.kernel.reading import claim_text, rational_text, text
 from verify.kernel.rules import Case
 from verify.kernel.terms import COMPARISONS, Expr, conjuncts, deep_recursion, negation, parts, substitute
-from verify.kernel.theorem import Evidence, Theorem, check
+from verify.kernel.theorem import Evidence, Theorem, breaks, check
 from verify.prover.explain.instance import described
 from verify.prover.explain.logic import explain_steps
 from verify.prover.explain.pointwise import explain, goal_text
@@ -33,14 +34,18 @@ from verify.syntax.typeset_statement import vectors_of
 NO_INSTANCE = "No instance that meets the hypotheses was found. If there is none, the claim says nothing."
 
 
-def proved(inequality: Inequality, lemmas: Sequence[Lemma], member: Point | None) -> Verdict:
+def proved(
+    inequality: Inequality, lemmas: Sequence[Lemma], member: Point | None, irrational: Irrational | None = None
+) -> Verdict:
     """For a pointwise claim. `member` is a point that meets its conditions, if one is known."""
-    return judged(inequality, Evidence(setting_of(inequality).statement, True, member, lemmas=lemmas))
+    return judged(
+        inequality, Evidence(setting_of(inequality).statement, True, member, lemmas=lemmas, irrational=irrational)
+    )
 
 
-def refuted(inequality: Inequality, point: Point) -> Verdict:
+def refuted(inequality: Inequality, point: Point, irrational: Irrational | None = None) -> Verdict:
     """For a pointwise claim."""
-    return judged(inequality, Evidence(setting_of(inequality).statement, False, point))
+    return judged(inequality, Evidence(setting_of(inequality).statement, False, point, irrational=irrational))
 
 
 def judged(inequality: Inequality, evidence: Evidence, cited: Sequence[Certificate] = ()) -> Verdict:
@@ -100,14 +105,28 @@ def _refutation(theorem: Theorem) -> Verdict:
             _disproof(theorem) if theorem.evidence.steps else _counterexample(theorem, point), witness=witness
         )
     domain, links = pointwise
-    left, relation, right = next(link for claim, link in domain.goals(links).items() if violates(claim, point))
+    left, relation, right = next(link for claim, link in domain.goals(links).items() if breaks(theorem.evidence, claim))
     which = f"{text(left)} {relation} {text(right)}" if len(set(links)) > 1 else "The claim"
+    if isinstance(irrational := theorem.evidence.irrational, Root):
+        return _at_root(which, irrational, point, witness)
+    exact = {} if irrational is None else irrational.values
+    witness |= {name: text(x) for name, x in exact.items()}
+    left, right = substitute(left, exact), substitute(right, exact)
     return Verdict(
         status="refuted",
         summary=f"{which} fails{' at an exact point' if point else ''}, as exact and interval arithmetic confirm.",
         witness=witness,
         values=_sides(left, right, lambda side: value_at(side, point)),
         notes=_convention(any(_is_zero_at(u, point) for u in _factors_of_logarithms(left - right))),
+    )
+
+
+def _at_root(which: str, root: Root, point: Point, witness: dict[str, str]) -> Verdict:
+    equations = " and ".join(f"{text(each)} = 0" for each in root.equations)
+    return Verdict(
+        status="refuted",
+        summary=f"{which} fails at a root of {equations}, which interval arithmetic isolates.",
+        witness=witness | {name: f"{float(point[name]):.15g}..." for name in root.unknowns},
     )
 
 

@@ -21,6 +21,7 @@ from verify.kernel.smoothness import is_continuous
 from verify.kernel.terms import ONE, TRUE, UNDEFINED, Expr, parts, replace, walk
 from verify.prover.refute.anchors import Anchors
 from verify.prover.refute.descent import Hunt, Point
+from verify.prover.refute.irrational import Located, irrational_violation
 from verify.prover.refute.simplest import simplest
 from verify.prover.search.engine import Search
 from verify.prover.search.sampling import ball_at
@@ -40,16 +41,18 @@ def shown(point: Point) -> str:
     return ", ".join(f"{name} = {rational_text(x)}" for name, x in point.items())
 
 
-def find_member(domain: Domain, search: Search, seed: int) -> Point | None:
+def find_member(domain: Domain, search: Search, seed: int) -> Located | None:
     """A point that meets the conditions, or None if none is found. Raises InputError if there is provably none."""
     none_meets = domain.emptiness
     middle = {name: span.middle for name, span in domain.box.items()}
     if domain.condition is TRUE:
-        return middle
+        return Located(middle)
     hunt = Hunt(none_meets, seed)
-    for samples in (100, 3000):
+    for samples, starts in ((100, 12), (3000, 60)):
         if (point := hunt.sample(samples)) is not None:
-            return middle | point
+            return Located(middle | point)
+        if found := irrational_violation(none_meets, domain.box, seed, starts):
+            return found
         if search.prove(none_meets, _STEPS):
             check_proof([none_meets], search.lemmas([none_meets]))
             raise InputError(f"no point meets the conditions:{domain.reading.removeprefix(' for').removeprefix(',')}")

@@ -112,7 +112,9 @@ class Ring:
         for part in nodes:
             self._values[part] = self._value(part)
         top, bottom = self._values[expr]
-        for relation in self._relations():
+        self.relations = list(self._relations())
+        """Polynomials that are 0 at the generators' values."""
+        for relation in self.relations:
             top, bottom = _checked(top % relation), _checked(bottom % relation)
         self.numerator, self.denominator = _cancelled(_checked(top), bottom)
 

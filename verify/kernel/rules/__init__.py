@@ -5,8 +5,12 @@
 
 from verify.kernel.rules.algebraic import Combine, Compare, Polynomial, Signs
 from verify.kernel.rules.base import MAX_ORDER, Side, inside
+from verify.kernel.rules.conditions import Either, Multipliers, Name, Powers, Solve, Term
+from verify.kernel.rules.definedness import Defined
 from verify.kernel.rules.derivatives import Rays, Rolle
+from verify.kernel.rules.invariance import Period, Symmetry
 from verify.kernel.rules.mean_value import MeanValue
+from verify.kernel.rules.minimum import Enclose, Minimum
 from verify.kernel.rules.numeric import Bisect, Taylor
 from verify.kernel.rules.regions import Branches, Case, Closure, Faces, Split, Substitute, switch
 from verify.kernel.rules.special import Descend, Instance, Invert, Isolate, Stirling
@@ -19,22 +23,33 @@ __all__ = [
     "Closure",
     "Combine",
     "Compare",
+    "Defined",
     "Descend",
+    "Either",
+    "Enclose",
     "Faces",
     "Instance",
     "Invert",
     "Isolate",
     "MeanValue",
+    "Minimum",
+    "Multipliers",
+    "Name",
+    "Period",
     "Polynomial",
+    "Powers",
     "Rays",
     "Rolle",
     "Side",
     "Signs",
+    "Solve",
     "Split",
     "Step",
     "Stirling",
     "Substitute",
+    "Symmetry",
     "Taylor",
+    "Term",
     "inside",
     "switch",
 ]
@@ -60,4 +75,14 @@ Step = (
     | Isolate
     | Invert
     | Instance
+    | Multipliers
+    | Powers
+    | Either
+    | Solve
+    | Name
+    | Defined
+    | Period
+    | Symmetry
+    | Enclose
+    | Minimum
 )

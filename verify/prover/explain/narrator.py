@@ -152,7 +152,8 @@ class Narrator:
 
     def takes_words(self, claim: Goal) -> bool:
         """Whether a reader would want a reason, which the signs of the factors or one evaluation do not give."""
-        return bool(claim.box) and not self.is_evident(claim) and not is_definedness(claim)
+        is_plain = self.is_evident(claim) or isinstance(self.steps[claim], rules.Enclose)
+        return bool(claim.box) and not is_plain and not is_definedness(claim)
 
     def is_routine(self, claim: Goal) -> bool:
         """Whether the signs of the factors show it, once the ends are set aside and the branches resolved."""

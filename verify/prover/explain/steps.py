@@ -11,7 +11,8 @@ from verify.kernel.algebra.normal_form import quotient
 from verify.kernel.goals import Goal, is_definedness
 from verify.kernel.limits import limit
 from verify.kernel.ranges import Range, Span
-from verify.kernel.terms import ONE, ZERO, Expr, add, call, mul, parts, substitute, var
+from verify.kernel.rules.guards import unguard
+from verify.kernel.terms import ONE, ZERO, Expr, add, call, gap_of, mul, parts, substitute, var
 from verify.prover.explain.narrator import Narrator, Teller, is_guarded, sign, unguarded
 from verify.prover.explain.script import Derivative, Line, Part, listed
 
@@ -326,3 +327,112 @@ def _new_variable(n: Narrator, step: rules.Invert | rules.Instance, claim: Goal,
     rest, value = step.premises(claim)[-1], step.part if isinstance(step, rules.Invert) else step.value
     yield f"Put {n.say(step.fresh, '=', value)}. Then {n.say(step.fresh, 'in', step.span)} and {n.define(h, rest)}."
     yield from n.lines(rest, h)
+
+
+def _claims(n: Narrator, premises: Iterable[Goal]) -> Iterator[Line]:
+    """The proofs of goals that have just been stated, each under a name."""
+    for premise in dict.fromkeys(premises):
+        if n.takes_words(premise) and premise not in n.told:
+            name = n.name()
+            yield Part(f"To see that {n.define(name, premise, *sign(premise.strict))}", n.lines(premise, name))
+
+
+def _term(n: Narrator, term: rules.Term, conditions: tuple[Expr, ...]) -> Expr:
+    """A term as the reader sees it, with a name in place of a large sum of squares."""
+    squares = n.script.name("SQ") if len(term.basis) > 1 else ONE
+    if len(term.basis) == 1:
+        squares = term.gram[0][0] * term.basis[0] ** 2
+    return mul(*term.factors, *[gap_of(conditions[k]) for k in term.conditions], squares)
+
+
+@tells(rules.Multipliers)
+def _multipliers(n: Narrator, step: rules.Multipliers, claim: Goal, h: Expr) -> Iterator[Line]:
+    conditions, body = unguard(claim.expr)
+    premises, first = step.premises(claim), step.terms[0]
+    if step.terms == (rules.Term(first.factors[:1]),) and first.factors and step.weight is ONE:
+        yield from [f"Collecting terms, {n.define(h, premises[-1])}."] if first.factors[0] is not body else []
+        yield from n.lines(premises[-1], h)
+        return
+    total = add(*[_term(n, term, conditions) for term in step.terms])
+    yield f"We have {n.say(ZERO if step.weight is ZERO else step.weight * h, '=', total)}."
+    if sizes := [str(len(term.basis)) for term in step.terms if len(term.basis) > 1]:
+        yield f"The named factors are sums of {listed(sizes)} squares, whose matrices are in the certificate."
+    why = "By the hypotheses, each" if any(term.conditions for term in step.terms) else "Each"
+    if step.weight is ZERO:
+        yield f"{why} term is nonnegative and the first is positive, so this case cannot occur."
+    else:
+        strictly = " and the first is positive" * claim.strict
+        yield f"{why} term is nonnegative{strictly}, so {n.say(h, *sign(claim.strict))}."
+    yield from _claims(n, reversed(premises))
+
+
+@tells(rules.Powers)
+def _powers(n: Narrator, step: rules.Powers, claim: Goal, h: Expr) -> Iterator[Line]:
+    *needs, rest = step.premises(claim)
+    name, power = n.name(), "squaring" if step.exponent == 2 else f"raising to the power {step.exponent}"
+    yield (
+        f"This says that {n.say(step.larger, sign(claim.strict)[0], step.smaller)}. The left side is nonnegative, so "
+        f"on {power}, it is enough that {n.define(name, rest, *sign(rest.strict))}."
+    )
+    yield from n.lines(rest, name)
+    yield from _claims(n, needs)
+
+
+@tells(rules.Either)
+def _either(n: Narrator, step: rules.Either, claim: Goal, h: Expr) -> Iterator[Line]:
+    cases = [f"Where {n.say(case.args[0], case.op, case.args[1])}" for case, _ in step.cases()]
+    for where, premise in zip(cases, step.premises(claim)[-len(cases) :], strict=True):
+        if premise.expr is not ONE and not n.is_outside(premise):
+            yield Part(where, [f"Here {n.define(h, premise)}.", *n.lines(premise, h)])
+
+
+@tells(rules.Solve)
+def _solve(n: Narrator, step: rules.Solve, claim: Goal, h: Expr) -> Iterator[Line]:
+    rest = step.premises(claim)[-1]
+    yield f"By hypothesis, {n.say(step.variable, '=', step.value)}. Then {n.define(h, rest)}."
+    yield from n.lines(rest, h)
+
+
+@tells(rules.Name)
+def _name(n: Narrator, step: rules.Name, claim: Goal, h: Expr) -> Iterator[Line]:
+    *needs, rest = step.premises(claim)
+    within = n.say(step.fresh, "in", step.span)
+    if step.part is var(step.fresh):
+        yield f"By hypothesis, {within}."
+    else:
+        yield f"Put {n.say(step.fresh, '=', step.part)}. Then {within} and {n.define(h, rest)}."
+        yield from _claims(n, needs)
+    yield from n.lines(rest, h)
+
+
+@tells(rules.Defined)
+@tells(rules.Enclose)
+def _enclose(n: Narrator, step: rules.Defined | rules.Enclose, claim: Goal, h: Expr) -> Iterator[Line]:
+    yield f"Bounding each term gives {n.say(h, *sign(claim.strict))}."
+
+
+@tells(rules.Period)
+def _period(n: Narrator, step: rules.Period, claim: Goal, h: Expr) -> Iterator[Line]:
+    window = n.say(step.variable, "in", Span(Fraction(0), step.length))
+    yield f"In {n.say(step.variable)}, {n.say(h)} has the period {n.say(step.period)}. So take {window}."
+    yield from n.lines(step.premises(claim)[-1], h)
+
+
+@tells(rules.Symmetry)
+def _symmetry(n: Narrator, step: rules.Symmetry, claim: Goal, h: Expr) -> Iterator[Line]:
+    least, *others = step.cycle
+    moves = listed(f"{n.say(var(least) + var(x))} for {n.say(x)}" for x in others)
+    yield (
+        f"By symmetry, let {n.say(least)} be the least of {listed(map(n.say, step.cycle))}. "
+        f"Write {moves}, now with {listed(n.say(x, '>=', 0) for x in others)}."
+    )
+    yield from n.lines(step.premises(claim)[-1], h)
+
+
+@tells(rules.Minimum)
+def _minimum(n: Narrator, step: rules.Minimum, claim: Goal, h: Expr) -> Iterator[Line]:
+    where = f"each of {len(step.cuts) + 1:,} boxes" if step.cuts else "the box"
+    yield (
+        f"On {where}, interval arithmetic gives {n.say(h, *sign(claim.strict))} or shows by its derivatives that "
+        f"the minimum is not there."
+    )

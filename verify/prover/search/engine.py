@@ -12,9 +12,10 @@ from dataclasses import dataclass, field
 from verify.kernel.budget import Overdrawn, allowance, spend, spent
 from verify.kernel.check import Lemma
 from verify.kernel.goals import Goal, Unknown, is_definedness
-from verify.kernel.rules import Case, Closure, Faces
+from verify.kernel.rules import Branches, Case, Closure, Faces, Split
 from verify.kernel.smoothness import has_branches, is_evident, shows_its_sign
 from verify.prover.search.forms import Plan, factoring
+from verify.prover.search.numeric import at_once
 from verify.prover.search.regions import singularity_step
 from verify.prover.search.sampling import plausible, size
 from verify.prover.search.strategy import Offer, offers
@@ -37,6 +38,8 @@ class _Node:
     attempts: list[_Attempt] = field(default_factory=list)
     parked: list[tuple[float, Offer]] = field(default_factory=list)
     """Offers that came up while nothing needed this goal."""
+    delay: float = 0
+    """What is added to the price of its offers, since a simpler goal has taken its place."""
 
 
 @dataclass(eq=False)
@@ -53,7 +56,7 @@ class Search:
         self._accepts = accepts
         self._nodes: dict[Goal, _Node] = {}
         self._proved: dict[Goal, tuple[Lemma, list[Goal]]] = {}
-        self._queue: list[tuple[float, int, _Node, Offer]] = []
+        self._queue: list[tuple[float, int, _Node, Offer, float]] = []
         self._ticket = itertools.count()
         self._target: Goal | None = None
 
@@ -67,8 +70,10 @@ class Search:
         self._target, stop = claim, math.inf if steps is None else spent() + steps
         self._wake(self._node(claim, 0, original=True, depth=0), set())
         while self._queue and claim not in self._proved and spent() < stop:
-            price, _, node, offer = heapq.heappop(self._queue)
-            if self._is_needed(node, set()):
+            price, _, node, offer, delay = heapq.heappop(self._queue)
+            if delay < node.delay:
+                self._push(price + node.delay - delay, node, offer)
+            elif self._is_needed(node, set()):
                 self._take(price, node, offer)
             else:
                 node.parked.append((price, offer))
@@ -88,14 +93,14 @@ class Search:
         seen = set()
         while claim not in seen and (node := self._nodes.get(claim)) and node.attempts:
             seen.add(claim)
-            attempt = node.attempts[0]
-            step = attempt.lemmas[0][0].step
-            if attempt.left and (isinstance(step, Case | Closure | Faces) or has_branches(claim.expr)):
+            dividing = (Case, Closure, Faces, *((Split, Branches) if has_branches(claim.expr) else ()))
+            attempt = next((each for each in node.attempts if isinstance(each.lemmas[0][0].step, dividing)), None)
+            if attempt and attempt.left:
                 claim = attempt.left[-1]
         return claim
 
     def _push(self, price: float, node: _Node, offer: Offer) -> None:
-        heapq.heappush(self._queue, (price, next(self._ticket), node, offer))
+        heapq.heappush(self._queue, (price, next(self._ticket), node, offer, node.delay))
 
     def _node(self, claim: Goal, price: float, original: bool, depth: int) -> _Node:
         if claim not in self._nodes:
@@ -132,6 +137,7 @@ class Search:
             self._push(price + offer.rise + (spent() - start) / offer.patience, node, offer)
         if attempt:
             node.attempts.append(attempt)
+            node.delay = max(node.delay, offer.supersedes)
             self._advance(attempt)
 
     def _attempt(self, node: _Node, plan: Plan, price: float, offer: Offer) -> _Attempt | None:
@@ -144,6 +150,9 @@ class Search:
                 return None
             new = [p for p in dict.fromkeys(premises) if p not in covered and p not in self._proved]
             covered.update(new)
+            settled = {p: step for p in new if (has_branches(p.expr) or not p.box.is_open) and (step := at_once(p))}
+            pending += [Lemma(*each) for each in settled.items()]
+            new = [p for p in new if p not in settled]
             if not all(map(plausible, reversed(new))):
                 return None
             lemmas.append((lemma, premises))

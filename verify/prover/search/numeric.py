@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
 
 from flint import arb
@@ -13,11 +14,11 @@ from verify.kernel.arithmetic.interval import Interval, ball
 from verify.kernel.arithmetic.rigorous import precision, taylor_coefficients
 from verify.kernel.budget import remembered, spend
 from verify.kernel.check import Lemma
-from verify.kernel.goals import Box, Goal, goal
+from verify.kernel.goals import Box, Goal, Unknown, goal, is_definedness
 from verify.kernel.limits import limit
 from verify.kernel.ranges import Span
-from verify.kernel.rules import MAX_ORDER, Bisect, Side, Split, Taylor
-from verify.kernel.smoothness import has_branches
+from verify.kernel.rules import MAX_ORDER, Bisect, Defined, Enclose, Side, Split, Taylor
+from verify.kernel.smoothness import has_branches, is_evident
 from verify.kernel.terms import ZERO, bits, num, walk
 from verify.prover.search.forms import Plan
 from verify.prover.search.sampling import ball_at, landmarks, place, size
@@ -39,6 +40,17 @@ def one_cell(claim: Goal) -> Iterator[Plan]:
         positive = is_positive_on(claim.expr, claim.box, claim.strict)
     if positive:  # a generator must not pause while it holds the precision
         yield [Lemma(claim, Bisect(".", 128))]
+
+
+@remembered
+def at_once(claim: Goal) -> Defined | Enclose | None:
+    """A step that leaves nothing to prove, for a goal on a closed box or with branches."""
+    spend(0.5 + size(claim.expr) / 40)
+    for step in (Defined(), Enclose()) if is_definedness(claim) else (Enclose(),):
+        with suppress(Unknown):
+            if all(map(is_evident, step.premises(claim))):
+                return step
+    return None
 
 
 def _fades(claim: Goal) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import islice
 
 from verify.kernel.algebra.normal_form import factor_sign, factored, quotient, sign, simplified
 from verify.kernel.algebra.polynomials import simplest_between
@@ -12,7 +13,8 @@ from verify.kernel.check import Lemma
 from verify.kernel.functions import KINKS, record
 from verify.kernel.goals import Box, Goal, Unknown, goal, is_definedness
 from verify.kernel.rules import Branches, Case, Closure, Faces, Split, inside, switch
-from verify.kernel.smoothness import is_continuous, is_evident
+from verify.kernel.rules.guards import unguard
+from verify.kernel.smoothness import has_branches, is_continuous, is_evident
 from verify.kernel.terms import COMPARISONS, ZERO, Expr, bits, num, walk
 from verify.prover.search.forms import Plan, fresh_name
 from verify.prover.search.sampling import ball_at, guess, landmarks, looks_defined, looks_zero, place, plausible
@@ -77,6 +79,13 @@ def settle_branch(claim: Goal) -> Iterator[Plan]:
     if seeming is not None:
         yield [Lemma(claim, Case(part, seeming))]
         yield from ([Lemma(claim, split)] for split in pinches(gap, box))
+
+
+def at_sign_change(claim: Goal) -> Iterator[Plan]:
+    """Split where the body changes sign. One side needs no condition, and on the other the conditions must fail."""
+    conditions, body = unguard(claim.expr)
+    if conditions and not has_branches(body):
+        yield from ([Lemma(claim, split)] for split in islice(cuts(body, claim.box), 1))
 
 
 def fence_root(claim: Goal) -> Iterator[Plan]:

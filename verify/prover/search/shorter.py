@@ -8,7 +8,7 @@ from contextlib import suppress
 from verify.kernel.budget import Exhausted, budget
 from verify.kernel.check import Lemma
 from verify.kernel.goals import Goal
-from verify.kernel.rules import Bisect, Closure, Signs, Taylor
+from verify.kernel.rules import Bisect, Closure, Defined, Enclose, Minimum, Signs, Taylor
 from verify.prover.search.engine import Search
 
 _STEPS = 3000
@@ -27,9 +27,9 @@ def shortest(goals: Sequence[Goal], found: list[Lemma]) -> list[Lemma]:
 
 
 def _is_numerical(lemma: Lemma) -> bool:
-    return isinstance(lemma.step, Taylor) or (isinstance(lemma.step, Bisect) and len(lemma.step.cuts) > 1)
+    return isinstance(lemma.step, Taylor | Minimum) or (isinstance(lemma.step, Bisect) and len(lemma.step.cuts) > 1)
 
 
 def _length(lemmas: Sequence[Lemma]) -> int:
-    told = [lemma for lemma in lemmas if not isinstance(lemma.step, Closure | Signs)]
+    told = [lemma for lemma in lemmas if not isinstance(lemma.step, Closure | Signs | Defined | Enclose)]
     return sum(_NUMERICAL_WEIGHT if _is_numerical(lemma) else 1 for lemma in told)

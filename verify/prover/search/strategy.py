@@ -9,10 +9,26 @@ from typing import NamedTuple
 
 from verify.kernel.check import Lemma
 from verify.kernel.goals import Goal, Unknown, is_definedness
-from verify.kernel.rules import Signs
+from verify.kernel.rules import Defined, Signs
+from verify.kernel.rules.guards import unguard
 from verify.kernel.smoothness import has_branches, operations, shows_its_sign
 from verify.kernel.terms import Expr, parts, terms_of, walk
-from verify.prover.search import algebraic, derivatives, mean_value, numeric, regions, separation, special
+from verify.prover.search import (
+    algebraic,
+    boxes,
+    conditions,
+    derivatives,
+    homogeneous,
+    mean_value,
+    numeric,
+    quadratic,
+    regions,
+    separation,
+    special,
+    squares,
+    structure,
+    tangents,
+)
 from verify.prover.search.forms import Plan, atoms, factoring, is_algebraic
 from verify.prover.search.sampling import size
 from verify.prover.search.zeros import zeros
@@ -21,6 +37,10 @@ _AT_ONCE = -100.0
 """The price of a tactic that is all but sure to settle its goal, however dear the way to that goal was."""
 _HEAD_START = 6.0
 """For the mean value theorem, which leaves one variable where the other tactics would face two."""
+_MANY = 3
+"""From this many variables on, cutting the domain into pieces is no longer the first choice."""
+_PATIENT = 60_000
+"""For branch and bound, which either gives up early or gets there in the end."""
 
 
 class Offer(NamedTuple):
@@ -34,10 +54,16 @@ class Offer(NamedTuple):
     """Whether it only divides the domain, so that the goals it leaves are as original as its own."""
     patience: float = 1500
     """The steps of work that add 1 to the price."""
+    supersedes: float = 0
+    """For a tactic that loses nothing: what its plan adds to the prices of the goal's other tactics."""
 
 
 def _dividing(price: float, plans: Iterator[Plan], rise: float = 0.25) -> Offer:
     return Offer(price, plans, rise, keeps_form=True, divides=True)
+
+
+def _simplifying(price: float, plans: Iterator[Plan], rise: float = 0.25) -> Offer:
+    return _dividing(price, plans, rise)._replace(supersedes=0.7)
 
 
 def _bisecting(claim: Goal, original: bool) -> Offer:
@@ -50,26 +76,31 @@ def _bisecting(claim: Goal, original: bool) -> Offer:
 def offers(claim: Goal, original: bool) -> list[Offer]:
     """`original` says that the goal is the claim itself on part of its domain, and not one derived from it."""
     if original and (plan := mean_value.plan(claim)):
-        others = [offer._replace(price=offer.price + _HEAD_START) for offer in _by_shape(claim, original)]
-        return [_dividing(0, iter([plan])), *others]
+        return [_dividing(0, iter([plan])), *_later(_by_shape(claim, original), _HEAD_START)]
     return _by_shape(claim, original)
+
+
+def _later(found: list[Offer], delay: float) -> list[Offer]:
+    return [offer._replace(price=offer.price + delay) for offer in found]
 
 
 def _by_shape(claim: Goal, original: bool) -> list[Offer]:
     expr, box, _ = claim
-    if not box.is_open:
-        return [_dividing(0, regions.boundary(claim), 2)]
-    if has_branches(expr):
-        return [
-            Offer(0, numeric.one_cell(claim)),
-            _dividing(0, regions.settle_branch(claim), 0.6),
-            _dividing(0 if is_definedness(claim) or special.gamma_parts(expr) else 1.3, regions.both_branches(claim)),
-            _dividing(1.7, regions.fence_root(claim)),
-            _dividing(1.5, regions.multipliers(claim)),
-            _bisecting(claim, original),
-        ]
+    if not box.is_open or has_branches(expr):
+        if step := numeric.at_once(claim):
+            return [_dividing(_AT_ONCE, iter([[Lemma(claim, step)]]))]
+        if is_definedness(claim):
+            return [_dividing(0, iter([[Lemma(claim, Defined())]])), *_later(_by_pieces(claim, original), 0.3)]
+        # Pieces multiply with the variables, so with many, whatever keeps the domain whole goes first.
+        pieces = _later(_by_pieces(claim, original), _crowding(claim))
+        return [*_as_a_whole(claim, original), *pieces]
     if step := regions.singularity_step(claim):
-        return [_dividing(0, iter([[Lemma(claim, step)]]))]
+        whole = [_dividing(0.1, iter([[Lemma(claim, step)]]))]
+        if is_definedness(claim):
+            return [_simplifying(0, iter([[Lemma(claim, Defined())]])), *whole]
+        return (
+            [Offer(0, conditions.square(claim), supersedes=0.7), *whole] if len(box) >= _MANY else _later(whole, -0.1)
+        )
     if is_definedness(claim):
         return [_dividing(0, numeric.one_cell(claim))]
     with suppress(Unknown):
@@ -80,7 +111,103 @@ def _by_shape(claim: Goal, original: bool) -> list[Offer]:
     if _compares_powers(expr):
         later = [offer._replace(price=max(offer.price, 0) + 1) for offer in _on_smooth_formula(claim, original)]
         return [Offer(0, algebraic.peel(claim), 1), *later]
-    return _on_smooth_formula(claim, original)
+    return [*_by_structure(claim, original), *_on_smooth_formula(claim, original), *_on_sums(claim)]
+
+
+def _crowding(claim: Goal) -> float:
+    """The delay for cutting a goal into pieces. Passing to the interior by continuity makes no pieces."""
+    is_continuous_weak = not claim.strict and not has_branches(claim.expr)
+    return 0 if is_continuous_weak else min(1.2, 0.3 * max(0, len(claim.box) - 2))
+
+
+def _by_pieces(claim: Goal, original: bool) -> list[Offer]:
+    """For a closed box, or a formula with branches."""
+    if not claim.box.is_open:
+        return [_dividing(0, regions.boundary(claim), 2)]
+    is_plain = is_definedness(claim) or special.gamma_parts(claim.expr)
+    return [
+        Offer(0, numeric.one_cell(claim)),
+        _dividing(0, regions.settle_branch(claim), 0.6),
+        _dividing(0 if is_plain else 1.3, regions.both_branches(claim)),
+        _dividing(1.7, regions.fence_root(claim)),
+        _dividing(1.5, regions.multipliers(claim)),
+        _dividing(1.4, regions.at_sign_change(claim)),
+        _bisecting(claim, original),
+    ]
+
+
+def _as_a_whole(claim: Goal, original: bool) -> list[Offer]:
+    """For a closed box, or a formula with branches."""
+    guards = unguard(claim.expr).conditions
+    is_crowded = len(claim.box) >= _MANY
+    delay = 0 if is_crowded else 0.8
+    found = _by_structure(claim, original)
+    if guards and conditions.are_idle(claim):
+        return [_simplifying(-0.2, conditions.drop(claim))]
+    if guards:
+        found += [
+            Offer(0, conditions.subtract(claim), keeps_form=True, supersedes=0.3),
+            Offer(0, homogeneous.homogenise(claim), keeps_form=True, supersedes=2),
+            _simplifying(0.05 if is_crowded else -0.05 if len(claim.box) > 1 else delay, conditions.solve(claim), 0.8),
+            _simplifying(delay, conditions.narrow(claim)),
+            _dividing(delay / 2, conditions.drop(claim)),
+            Offer(0.1 + delay / 2, conditions.eliminate(claim), 0.5, keeps_form=True, supersedes=0.3),
+            Offer(0.05 if len(claim.box) > 1 else 1, conditions.square(claim), keeps_form=True, supersedes=0.3),
+            Offer(0.2 + delay, squares.contradiction(claim), 1),
+        ]
+    if conditions.has_kinks(claim):
+        found.append(_simplifying(0.3 + 2 * delay, conditions.either(claim)))
+        found += [Offer(0.25 + 2 * delay, squares.sum_of_squares(claim), 1.5)]
+    elif guards or claim.strict:
+        found += _later(_on_sums(claim), delay / 2)
+    return found
+
+
+def _by_structure(claim: Goal, original: bool) -> list[Offer]:
+    """Tactics that leave a smaller goal of the same kind, and branch and bound for many variables."""
+    expr, box, _ = claim
+    is_smooth = box.is_open and not has_branches(expr)
+    is_bounded = all(None not in span[:2] for span in box.values())
+    found = []
+    if len(box) > 1 and (original or not is_smooth):
+        found += [
+            _simplifying(-0.1, structure.cancel_terms(claim)),
+            _simplifying(0.5 if is_bounded and claim.strict else -0.1, structure.split_sum(claim), 0.5),
+            _simplifying(-0.1, structure.name_subterm(claim, several=True), 1),
+        ]
+    if (len(box) > 1 and original) or not is_smooth:
+        found.append(_simplifying(-0.1, structure.cancel_factor(claim)))
+    has_waves = not operations(expr).isdisjoint(("sin", "cos"))
+    if has_waves and is_smooth:
+        found.append(_simplifying(0.1, structure.one_period(claim)))
+    if has_waves and any(None in span[:2] for span in box.values()):
+        found.append(Offer(1, structure.bound_waves(claim), keeps_form=True))
+    if original and is_smooth:
+        found.append(_simplifying(0.1 if has_waves else 1.2, structure.name_subterm(claim, several=False), 1))
+        found.append(_dividing(0.6, structure.invert_subterm(claim)))
+    if original and len(box) > 1 and is_bounded:
+        found.append(Offer(0.2 if len(box) > _MANY else 1.4, boxes.branch_and_bound(claim), 0, patience=_PATIENT))
+    return found
+
+
+def _on_sums(claim: Goal) -> list[Offer]:
+    """Term-by-term bounds and sums of squares, for a body in several variables without branches."""
+    guards, body = unguard(claim.expr)
+    if len(claim.box) < 2:
+        return []
+    delay = 0 if len(claim.box) >= _MANY else 1.5
+    found = [
+        Offer(0.02 + delay, tangents.tangent_planes(claim), 0.3, keeps_form=True, supersedes=0.3),
+        Offer(0.03 + delay, tangents.jensen(claim), 0.3, keeps_form=True, supersedes=0.3),
+    ]
+    if is_algebraic(body) or guards:
+        is_last_resort = not guards and len(claim.box) <= _MANY  # cells decide most of these
+        found.append(Offer(0.25 + delay + 0.6 * is_last_resort, squares.sum_of_squares(claim), 0.5, patience=5000))
+    if not guards and claim.box.is_open:
+        found.append(Offer(0.2, tangents.above_tangent_plane(claim)))
+        if any(root.op == "pow" and not root.variables for root in parts(body)):
+            found.append(Offer(0.5 + delay, conditions.square(claim)))
+    return found
 
 
 def _compares_powers(expr: Expr) -> bool:
@@ -153,7 +280,7 @@ def _on_factored_form(claim: Goal) -> list[Offer]:
     polynomial = not atoms(expr, box)
     calculus = (1.5 if is_algebraic(expr) else 0.5) + _awkwardness(claim)
     found = [
-        Offer(0.1 if polynomial else 0.4, algebraic.decompose(claim)),
+        Offer(0.1 if polynomial and len(box) <= _MANY else 0.4, algebraic.decompose(claim)),
         Offer(0.3 if polynomial else 1.2, algebraic.complete_square(claim), 0.5),
         Offer(0.6, algebraic.by_coefficients(claim)),
         Offer(0.5, algebraic.undo_root(claim)),
@@ -175,6 +302,13 @@ def _on_factored_form(claim: Goal) -> list[Offer]:
         found += [Offer(0.2, special.descend(claim, variable)) for variable in box]
     if special.invertible_parts(expr):
         found += [Offer(0.1, special.invert(claim)), Offer(0.2, special.isolate(claim))]
+    if len(box) >= _MANY:
+        found += [
+            Offer(0.2, quadratic.complete_squares(claim)),
+            Offer(0.02, homogeneous.order_variables(claim, at_once=True)),
+            Offer(0.05 if len(box) == _MANY and polynomial else 0.5, homogeneous.normalise(claim), supersedes=0.3),
+            Offer(0.9, homogeneous.order_variables(claim, at_once=False)),
+        ]
     if len(box) > 1:
         found += [
             Offer(0.1, separation.separate(claim)),
