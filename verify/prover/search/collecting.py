@@ -49,6 +49,12 @@ def summands(expr: Expr) -> dict[Expr, Fraction]:
     return {monomial: c for monomial, c in found.items() if c}
 
 
+def spread(expr: Expr) -> list[Expr]:
+    """The terms, with numbers multiplied into brackets."""
+    c, rest = split_coefficient(expr)
+    return [c * term for each in rest.args for term in spread(each)] if rest.op == "add" else [expr]
+
+
 def total(terms: dict[Expr, Fraction]) -> Expr:
     return add(*[mul(c, monomial) for monomial, c in terms.items() if c])
 

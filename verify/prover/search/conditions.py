@@ -19,7 +19,7 @@ from verify.kernel.rules import Either, Multipliers, Name, Powers, Side, Solve, 
 from verify.kernel.rules.guards import unguard
 from verify.kernel.smoothness import has_branches, is_evident
 from verify.kernel.terms import COMPARISONS, ONE, ZERO, Expr, add, gap_of, num, split_coefficient, substitute, var, walk
-from verify.prover.search.collecting import collected, is_polynomial, summands, total, written
+from verify.prover.search.collecting import collected, is_polynomial, spread, summands, total, written
 from verify.prover.search.feasible import looks_true
 from verify.prover.search.forms import Plan, is_algebraic
 from verify.prover.search.numeric import at_once
@@ -193,7 +193,7 @@ def square(claim: Goal) -> Iterator[Plan]:
         rest = step.step.premises(claim)[-1]
         if not roots:
             yield from ([step, *plan] for plan in subtract(rest))
-        elif _root_terms(squared) < len(rooted) and looks_true(conditions, squared, claim.box):
+        elif _root_terms(squared) < _root_terms(body) and looks_true(conditions, squared, claim.box):
             yield [step, restated(rest, squared)]
 
 
@@ -208,15 +208,9 @@ def either(claim: Goal) -> Iterator[Plan]:
     inner = [side for each in conditions for side in (each.args if each.op in COMPARISONS else (each,))]
     found = [p for p in walk(body, *inner) if p.op in (*KINKS, *COMPARISONS) and not has_branches(add(*p.args))]
     # A convex kink is bounded below by each of its branches, so only the others are sure to need cases.
-    signed = map(split_coefficient, _spread(body))
+    signed = map(split_coefficient, spread(body))
     convex = {part for c, part in signed if part.op in KINKS and (c > 0) == (part.op != "min")}
     yield from ([Lemma(claim, Either(part))] for part in sorted(found, key=lambda part: part in convex)[:1])
-
-
-def _spread(expr: Expr) -> list[Expr]:
-    """The terms, with numbers multiplied into brackets."""
-    c, rest = split_coefficient(expr)
-    return [c * term for each in rest.args for term in _spread(each)] if rest.op == "add" else [expr]
 
 
 def has_kinks(claim: Goal) -> bool:

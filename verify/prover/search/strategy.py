@@ -131,7 +131,7 @@ def _by_pieces(claim: Goal, original: bool) -> list[Offer]:
         _dividing(0 if is_plain else 1.3, regions.both_branches(claim)),
         _dividing(1.7, regions.fence_root(claim)),
         _dividing(1.5, regions.multipliers(claim)),
-        _dividing(1.4, regions.at_sign_change(claim)),
+        _dividing(0.7 if len(claim.box) == 1 else 1.4, regions.at_sign_change(claim)),
         _bisecting(claim, original),
     ]
 
@@ -152,7 +152,7 @@ def _as_a_whole(claim: Goal, original: bool) -> list[Offer]:
             _simplifying(delay, conditions.narrow(claim)),
             _dividing(delay / 2, conditions.drop(claim)),
             Offer(0.1 + delay / 2, conditions.eliminate(claim), 0.5, keeps_form=True, supersedes=0.3),
-            Offer(0.05 if len(claim.box) > 1 else 1, conditions.square(claim), keeps_form=True, supersedes=0.3),
+            Offer(0.05 if len(claim.box) > 1 else 1.5, conditions.square(claim), keeps_form=True, supersedes=0.3),
             Offer(0.2 + delay, squares.contradiction(claim), 1),
         ]
     if conditions.has_kinks(claim):
@@ -206,7 +206,7 @@ def _on_sums(claim: Goal) -> list[Offer]:
     if not guards and claim.box.is_open:
         found.append(Offer(0.2, tangents.above_tangent_plane(claim)))
         if any(root.op == "pow" and not root.variables for root in parts(body)):
-            found.append(Offer(0.5 + delay, conditions.square(claim)))
+            found.append(Offer(delay, conditions.square(claim), supersedes=0.5))
     return found
 
 

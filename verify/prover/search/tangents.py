@@ -17,7 +17,7 @@ from verify.kernel.rules import Multipliers, Rays, Term
 from verify.kernel.rules.guards import unguard
 from verify.kernel.smoothness import has_branches
 from verify.kernel.terms import ONE, Expr, add, factors_of, mul, terms_of, var
-from verify.prover.search.collecting import is_polynomial, summands, total
+from verify.prover.search.collecting import is_polynomial, spread, summands, total
 from verify.prover.search.feasible import Point, looks_true, tightest
 from verify.prover.search.forms import Plan
 from verify.prover.search.sampling import ball_at, guess
@@ -43,6 +43,7 @@ def _bound(term: Expr, points: list[Point], claim: Goal, whole: bool) -> tuple[E
 
 def tangent_planes(claim: Goal) -> Iterator[Plan]:
     conditions, body = unguard(claim.expr)
+    body = add(*spread(body))
     if has_branches(body) or body.op != "add" or not (found := tightest(claim)):
         return
     points = [point for value, point in found if value <= found[0][0]][:6]
@@ -105,6 +106,7 @@ def jensen(claim: Goal) -> Iterator[Plan]:
     With mᵢ = 1 this is Jensen's inequality. With powers of the weights it is Hölder's, or Cauchy and Schwarz's.
     """
     conditions, body = unguard(claim.expr)
+    body = add(*spread(body))
     exponents = {_base_and_exponent(f)[1] for term in terms_of(body) for f in factors_of(term) if f.variables}
     for exponent in sorted(p for p in exponents if abs(p.numerator) == 1 and p != 1 and p.denominator <= 4):
         side = -1 if exponent > 0 else 1  # a root is concave, and a negative power convex
