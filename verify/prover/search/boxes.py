@@ -20,7 +20,7 @@ _SUSPICIOUS_SIDE = 2.0**-5
 
 def branch_and_bound(claim: Goal) -> Iterator[Plan]:
     """Halve the side that adds most to the error. An empty plan now and then gives other tactics a turn."""
-    land, cuts, work = landscape(claim), [], 0.0
+    land, cuts, work = landscape(claim), list[str](), 0.0
     price = 0.3 + len(claim.box) / 8 + sum(program.length for program in land.programs) / 500
     cells = [land.whole]
     while cells:

@@ -7,6 +7,7 @@ from fractions import Fraction
 from itertools import permutations
 from typing import NamedTuple
 
+from verify.kernel.algebra.formal import formal_quotient
 from verify.kernel.algebra.normal_form import simplified
 from verify.kernel.calculus import derivative
 from verify.kernel.check import Lemma
@@ -115,14 +116,16 @@ def jensen(claim: Goal) -> Iterator[Plan]:
         others = add(*[term for term in terms_of(body) if term not in powers])
         if len(powers) < 2 or guess(others, claim.box) != -side:
             continue
-        supports = [mul(*map(var, sorted(power.weight.variables))) for power in powers.values()]
+        plans, supports = [], [mul(*map(var, sorted(power.weight.variables))) for power in powers.values()]
         for ratios in dict.fromkeys(tuple(support**k if k else ONE for support in supports) for k in (0, -1, 1, -2)):
             scale = -others / add(*[power.weight * m for power, m in zip(powers.values(), ratios, strict=True)])
             tangents = [power.tangent(scale * m) for power, m in zip(powers.values(), ratios, strict=True)]
             rest = add(others, *[line for line, _ in tangents])
             if looks_true(conditions, rest, claim.box):
                 terms = (Term((rest,)), *(distance for _, distance in tangents))
-                yield [Lemma(claim, Multipliers(terms, tuple(range(len(conditions)))))]
+                step = Multipliers(terms, tuple(range(len(conditions))))
+                plans.append((formal_quotient(rest).numerator.total_degree(), [Lemma(claim, step)]))
+        yield from (plan for _, plan in sorted(plans, key=lambda row: row[0]))
 
 
 def above_tangent_plane(claim: Goal) -> Iterator[Plan]:
