@@ -116,7 +116,7 @@ class Activation:
         def explicit(inverse: Expr | None) -> Activation | None:
             """An inverse such as Cardano's can be harder for the prover than the link itself, and is then set aside."""
             found = None if inverse is None else cls(inverse, on)
-            return found if found and found.admissible is not None else None
+            return found if found and found.monotone and found.admissible is not None else None
 
         formula = read(link)
         if found := explicit(_stage(links.whole_inverse, formula, {})):
