@@ -98,7 +98,11 @@ class _System:
         """The least eigenvalue and the unknowns, for the target over its largest coefficient."""
         sizes, count = [len(block.basis) for block in self.blocks], len(self.entries)
         operations = sum((n * (n + 1) / 2) ** 3 for n in sizes) + len(self.rows) ** 3
-        if len(self.rows) > _MOST_ROWS or operations > _MOST_OPERATIONS or not self.wanted.keys() <= self.rows.keys():
+        if (
+            not 0 < len(self.rows) <= _MOST_ROWS
+            or operations > _MOST_OPERATIONS
+            or not self.wanted.keys() <= self.rows.keys()
+        ):
             return None
         spend(20 + len(self.columns) / 4 + operations / 1e5)
         self.scale = max(map(abs, self.wanted.values()), default=fmpq(1))
@@ -106,18 +110,22 @@ class _System:
         for r, row in enumerate(self.rows.values()):
             self.matrix[r, [place for place, _ in row]] = [float(c) for _, c in row]
         wanted = np.array([float(self.wanted.get(monomial, 0) / self.scale) for monomial in self.rows])
+        rows = _independent_columns(self.matrix.T)  # Clarabel fails on an equation that the others imply
         diagonal = np.array([[float(i == j)] for _, i, j in self.entries])
         stretch = np.where(diagonal[:, 0], 1, math.sqrt(2))
         unknowns = len(self.columns) + 1
         cones = -scipy.sparse.diags(stretch, shape=(count, unknowns - 1))
-        constraints = scipy.sparse.bmat([[self.matrix, None], [None, np.ones((1, 1))], [cones, diagonal]], format="csc")
+        constraints = scipy.sparse.bmat(
+            [[self.matrix[rows], None], [None, np.ones((1, 1))], [cones, diagonal]], format="csc"
+        )
         settings = clarabel.DefaultSettings()
         settings.verbose, settings.max_iter, settings.max_threads = False, 60, 1
+        settings.static_regularization_constant = 1e-7
         settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = 1e-11
-        kinds = [clarabel.ZeroConeT(len(self.rows)), clarabel.NonnegativeConeT(1)]
+        kinds = [clarabel.ZeroConeT(len(rows)), clarabel.NonnegativeConeT(1)]
         kinds += [clarabel.PSDTriangleConeT(n) if n > 1 else clarabel.NonnegativeConeT(1) for n in sizes]
         cost = np.append(np.zeros(unknowns - 1), -1)
-        right = np.concatenate([wanted, [1], np.zeros(count)])
+        right = np.concatenate([wanted[rows], [1], np.zeros(count)])
         found = clarabel.DefaultSolver(
             scipy.sparse.csc_matrix((unknowns, unknowns)), cost, constraints, right, kinds, settings
         ).solve()
@@ -143,8 +151,7 @@ class _System:
 
     def rounded(self, x: Array, least: float) -> Solution | None:
         """Round on ever finer grids, and let a well-conditioned set of unknowns take up what is then missing."""
-        triangle, order = scipy.linalg.qr(self.matrix, mode="r", pivoting=True)
-        pivots = order[: int(np.sum(np.abs(np.diag(triangle)) > 1e-9 * abs(triangle[0, 0])))].tolist()
+        pivots = _independent_columns(self.matrix)
         first = max(0, -math.floor(math.log2(least)))
         for grid in (2 ** (first + extra) for extra in (1, 5, 10, 18)):
             spend(5 + len(self.rows) * len(pivots) / 150 + len(x) / 20)
@@ -167,11 +174,16 @@ class _System:
         return None
 
 
+def _independent_columns(matrix: Array) -> list[int]:
+    triangle, order = scipy.linalg.qr(matrix, mode="r", pivoting=True)
+    return [int(j) for j in order[: np.sum(np.abs(np.diag(triangle)) > 1e-9 * abs(triangle[0, 0]))]]
+
+
 def _rational_span(vectors: Array) -> list[list[fmpq]] | None:
     """Rows of simple fractions that span about the same space, if there are such."""
     if not len(vectors):
         return []
-    pivots = scipy.linalg.qr(vectors, mode="r", pivoting=True)[1][: len(vectors)]
+    pivots = _independent_columns(vectors)
     echelon = np.linalg.solve(vectors[:, pivots], vectors)
     for largest, tolerance in ((12, 2e-3), (100, 5e-5), (2000, 1e-7)):
         rows = [[Fraction(value).limit_denominator(largest) for value in row] for row in echelon.tolist()]

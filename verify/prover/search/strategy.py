@@ -184,7 +184,7 @@ def _by_structure(claim: Goal, original: bool) -> list[Offer]:
         found.append(Offer(1, structure.bound_waves(claim), keeps_form=True))
     if original and is_smooth:
         found.append(_simplifying(0.1 if has_waves else 1.2, structure.name_subterm(claim, several=False), 1))
-        found.append(_dividing(0.6, structure.invert_subterm(claim)))
+        found.append(_simplifying(0.1 if len(box) > 1 else 1.2, structure.invert_subterm(claim)))
     if original and len(box) > 1 and is_bounded:
         found.append(Offer(0.2 if len(box) > _MANY else 1.4, boxes.branch_and_bound(claim), 0, patience=_PATIENT))
     return found
@@ -193,8 +193,8 @@ def _by_structure(claim: Goal, original: bool) -> list[Offer]:
 def _on_sums(claim: Goal) -> list[Offer]:
     """Term-by-term bounds and sums of squares, for a body in several variables without branches."""
     guards, body = unguard(claim.expr)
-    if len(claim.box) < 2:
-        return []
+    if len(claim.box) < 2:  # squaring shows a tie between nested roots
+        return [] if claim.box else [Offer(0, conditions.square(claim))]
     delay = 0 if len(claim.box) >= _MANY else 1.5
     found = [
         Offer(0.02 + delay, tangents.tangent_planes(claim), 0.3, keeps_form=True, supersedes=0.3),
@@ -206,7 +206,7 @@ def _on_sums(claim: Goal) -> list[Offer]:
     if not guards and claim.box.is_open:
         found.append(Offer(0.2, tangents.above_tangent_plane(claim)))
         if any(root.op == "pow" and not root.variables for root in parts(body)):
-            found.append(Offer(delay, conditions.square(claim), supersedes=0.5))
+            found.append(Offer(delay, conditions.square(claim), supersedes=1.5))
     return found
 
 

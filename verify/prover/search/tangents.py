@@ -23,6 +23,8 @@ from verify.prover.search.feasible import Point, looks_true, tightest
 from verify.prover.search.forms import Plan
 from verify.prover.search.sampling import ball_at, guess
 
+_MOST_TERMS = 20
+
 
 def _plane(expr: Expr, point: Point) -> Expr | None:
     formulas = [without_convention(expr), *(derivative(expr, name) for name in sorted(expr.variables))]
@@ -45,7 +47,7 @@ def _bound(term: Expr, points: list[Point], claim: Goal, whole: bool) -> tuple[E
 def tangent_planes(claim: Goal) -> Iterator[Plan]:
     conditions, body = unguard(claim.expr)
     body = add(*spread(body))
-    if has_branches(body) or body.op != "add" or not (found := tightest(claim)):
+    if has_branches(body) or not 1 < len(terms_of(body)) <= _MOST_TERMS or not (found := tightest(claim)):
         return
     points = [point for value, point in found if value <= found[0][0]][:6]
     curved = [term for term in body.args if not is_polynomial(term)]
