@@ -10,7 +10,7 @@ from verify.kernel.algebra.formal import agree
 from verify.kernel.check import Lemma
 from verify.kernel.goals import Goal, Unknown, goal
 from verify.kernel.ranges import Span
-from verify.kernel.rules import Multipliers, Split, Substitute, Symmetry, Term
+from verify.kernel.rules import Closure, Multipliers, Split, Substitute, Symmetry, Term
 from verify.kernel.rules.guards import unguard
 from verify.kernel.smoothness import is_evident
 from verify.kernel.terms import ZERO, Expr, add, combine, parts, substitute, terms_of, var
@@ -95,5 +95,7 @@ def order_variables(claim: Goal, at_once: bool) -> Iterator[Plan]:
             break
         plan.append(Lemma(claim, Symmetry(names)))
         claim, names = plan[-1].step.premises(claim)[-1], names[1:]
-    if plan and (not at_once or is_evident(goal(claim.expr, claim.box.interior()))):
+    if plan and not at_once:
         yield plan
+    elif plan and is_evident(goal(claim.expr, claim.box.interior())):
+        yield [*plan, Lemma(claim, Closure())]
