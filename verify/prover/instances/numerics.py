@@ -120,8 +120,9 @@ def _series(body: Callable[[Array], Array], first: float) -> Guess:
     if abs(last) * _SERIES_TERMS <= error or last * terms[-2] < 0:
         return float(terms.sum() - last / 2), float(error + abs(last + terms[-2]))
     power = np.log(terms[middle] / last) / np.log(places[-1] / places[middle])
+    earlier = np.log(terms[middle // 2] / terms[middle]) / np.log(places[middle] / places[middle // 2])
     rest = last * (places[-1] / (power - 1) - 0.5) if power > 1.001 else math.nan
-    return float(terms.sum() + rest), float(error + abs(rest) / 100)
+    return float(terms.sum() + rest), float(error + abs(rest) * (0.01 + 20 * abs(power - earlier) / (power - 1)))
 
 
 def _integral(body: Callable[[Array], Array], lo: float, hi: float) -> Guess:

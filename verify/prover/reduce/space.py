@@ -150,7 +150,7 @@ class Space:
         """Floats overflow, and lose a tiny gap. If balls clear a few of the points, all are dropped."""
         for column in suspects.T[:: 1 + suspects.shape[1] // 4]:
             value = ball_at(self.plain(gap), dict(zip(self.variables, map(Fraction, column), strict=True)))
-            if value < 0 or not value.is_finite():
+            if value < 0 or (not value.is_finite() and np.all(np.abs(column) < 100)):  # far out, balls fail too
                 return suspects
         return suspects[:, :0]
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 import operator
 import random
 from collections.abc import Iterator
@@ -93,7 +94,9 @@ class _Columns(Arithmetic[_Column]):
         return _Column([arb.pi()])
 
     def integer_power(self, base: _Column, n: int) -> _Column:
-        return _Column([x**n for x in base.values])
+        return _Column(
+            [math.prod([x] * n, start=arb(1)) if 0 < n < 9 else x**n for x in base.values]
+        )  # x**n is nan around 0
 
     def apply(self, function: str, *args: _Column) -> _Column:
         if function == "pow":

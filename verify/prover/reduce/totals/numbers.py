@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from fractions import Fraction
 from itertools import islice
 
@@ -20,6 +19,7 @@ from verify.prover.reduce import moves
 from verify.prover.reduce.scope import Stuck
 from verify.prover.reduce.totals import integrals, sums
 from verify.prover.reduce.totals.estimate import Estimate, Request, by_rule, compared, composed
+from verify.prover.reduce.totals.limits import is_defined
 from verify.prover.search.sampling import ball_at
 
 _LONGEST_HEAD = 3000
@@ -119,13 +119,6 @@ def _spike(request: Request, side: int) -> Iterator[Estimate]:
     yield from integrals.by_primitive(request, -side * c * distance ** (1 - p) / (1 - p))
 
 
-def _is_regular(term: Expr, end: Expr) -> bool:
-    if is_infinite(end):
-        return False
-    value = ball_at(opened(term.args[0], var("t")), {"t": ball_at(end, {}) + arb(0, 1e-60)})
-    return bool(value.is_finite())
-
-
 def _cut(
     request: Request, at: Expr, side: int, source: Callable[[Request, int], Iterator[Estimate]]
 ) -> Iterator[Estimate]:
@@ -167,13 +160,11 @@ def numerically(request: Request) -> Iterator[Estimate]:
             start = ZERO if is_infinite(other) else other
             yield from _cut(request, _far_enough(request, start, side, 10**request.digits), side, _tail)
             return
-    with suppress(Stuck):
-        yield _enclosed(request)
-        return
     for end, side in ((hi, 1), (lo, -1)):
-        if not _is_regular(term, end):
+        if not is_defined(request.scope, opened(body, end)):
             yield from _cut(request, end - side * (hi - lo) / 4 ** (2 * request.digits), side, _spike)
             return
+    yield _enclosed(request)
 
 
 def _long_sum(request: Request) -> Iterator[Estimate]:
