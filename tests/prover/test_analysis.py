@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import verify
 from verify import Inequality, InputError
 from verify.prover.decide import decide
 from verify.prover.verdicts import replayed
@@ -98,3 +99,16 @@ def test_a_verdict_agrees_with_mpmath(body, a, kind, lo, hi, relation, side):
     is_true = (side > 0) == (relation == "<=")
     claim = f"{kind}({body.format(a=a)}, t, {lo}, {hi}) {relation} {level}"
     assert status(claim) == ("proved" if is_true else "refuted")
+
+
+@pytest.mark.parametrize(
+    ("true", "false", "declarations"),
+    [
+        ("integral(exp(-c*t), t, 0, oo) == 1/c", "integral(exp(-c*t), t, 0, oo) == 2/c", {"on": "c in [1,3]"}),
+        ("sum(q^k, k, 0, oo) >= 1 + q", "sum(q^k, k, 0, oo) <= 1 + q", {"on": "q in [1/4,1/2]"}),
+        ("Var[X] == 1/r^2", "Var[X] == 2/r^2", {"on": "r in [1,2]", "random": "X ~ Exponential(r)"}),
+    ],
+)
+def test_the_property_judges_series_integrals_and_named_laws(true, false, declarations):
+    assert verify.falsify(true, **declarations, trials=16).status == "tested"
+    assert verify.falsify(false, **declarations, trials=16).status == "refuted"

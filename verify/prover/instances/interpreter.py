@@ -46,6 +46,11 @@ class Interpreter:
         self.is_sampled = False
         """Whether some `for all` was tried at only a few of its values."""
 
+    @staticmethod
+    def number(x: Any) -> Any:
+        """At this interpreter's precision."""
+        return _mp.mpf(x)
+
     def is_true(self, condition: Expr) -> bool:
         """At every atom, and for every entry if it is about vectors."""
         entries = range(1, length + 1) if (length := self._length(condition)) else [None]

@@ -66,10 +66,14 @@ class ScalarHunt:
             if self._score(point) <= 0:
                 suspects.append(point)
         suspects.sort(key=lambda point: (self._score(point) == 0, sum(bits(x) for x in point.values())))
-        return next(filter(None, map(self._confirmed, suspects)), None)
+        return next(filter(None, map(self.confirmed, suspects)), None)
+
+    def points(self, draws: int) -> Iterator[Point]:
+        """Some that seem to meet the hypotheses."""
+        return filter(self._is_allowed, self._draws(draws))
 
     def instance(self) -> Evidence | None:
-        return next(filter(None, map(self._instance, islice(filter(self._is_allowed, self._draws(100)), 5))), None)
+        return next(filter(None, map(self._instance, islice(self.points(100), 5))), None)
 
     def _candidates(self, draws: int, descents: int) -> Iterator[Point]:
         yield from self._draws(draws if self.ranges else 1)
@@ -169,7 +173,7 @@ class ScalarHunt:
                 return Evidence(self.setting.statement, False, point, lemmas=search.lemmas(goals))
         return None
 
-    def _confirmed(self, point: Point) -> Evidence | None:
+    def confirmed(self, point: Point) -> Evidence | None:
         if (evidence := self._instance(point)) is None:
             return None
         try:

@@ -12,19 +12,28 @@ import numpy as np
 from verify.kernel.arithmetic.evaluate import NoValue
 from verify.kernel.goals import Unknown
 from verify.kernel.laws import TWO_POINT
-from verify.kernel.models import Valuation
+from verify.kernel.logic.convergence import is_series
+from verify.kernel.models import Model, Valuation
 from verify.kernel.points import NotDefined
 from verify.kernel.setting import Setting
+from verify.kernel.terms import parts
 from verify.kernel.theorem import Evidence
 from verify.prover.explain.instance import instance_text
 from verify.prover.instances.evolution import INFEASIBLE, Evolution
 from verify.prover.instances.hunt import evidence_of
 from verify.prover.instances.interpreter import Interpreter
 from verify.prover.instances.layout import Layout
+from verify.prover.instances.rough import RoughInterpreter
 from verify.prover.instances.rounding import roundings
+from verify.prover.instances.scalars import ScalarHunt, is_about_numbers
 
 _PER_DRAW = 8
 _SIZES = 4
+
+
+def _needs_quadrature(setting: Setting) -> bool:
+    is_improper = any(part.op == "integral" or is_series(part) for part in parts(setting.conclusion))
+    return is_about_numbers(setting) and (is_improper or bool(setting.laws))
 
 
 @dataclass
@@ -48,6 +57,9 @@ class Trials:
 
     def _fails(self, draw: tuple[int, int, int]) -> bool:
         atoms, length, seed = draw
+        if not self.counterexample and _needs_quadrature(self.setting):
+            self._judge_roughly(seed, atoms * length)
+            return self.counterexample is not None
         if self.counterexample or any(law.name not in TWO_POINT for law in self.setting.laws.values()):
             return self.counterexample is not None
         with suppress(Unknown):
@@ -59,6 +71,15 @@ class Trials:
                 for exact in islice(roundings(search, numbers, INFEASIBLE, errors=(1e-2, 1e-6)), 1):
                     self._judge(search.layout, exact)
         return self.counterexample is not None
+
+    def _judge_roughly(self, seed: int, draws: int) -> None:
+        hunt = ScalarHunt(self.setting, seed)
+        for point in list(hunt.points(3 * draws))[-2:]:
+            with suppress(ArithmeticError):
+                if RoughInterpreter(self.setting.statement, point, Model()).is_true(self.setting.statement.claim):
+                    self.count += 1
+                else:
+                    self.counterexample = self.counterexample or hunt.confirmed(point)
 
     def _judge(self, layout: Layout, exact: list[Fraction]) -> None:
         statement = self.setting.statement
