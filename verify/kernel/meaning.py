@@ -268,6 +268,8 @@ class Meaning:
             raise InputError(f"{text(expr)} can stand only after `for all`")
         if op == "pow" and not _is_positive(args[0], self._statement.on) and self._is_integer_variable(args[1]):
             return call("integer_power", *args)
+        if op == "Gamma" and _is_positive(args[0], self._statement.on):
+            return call("exp", call("lgamma", *args))
         return expr if args == expr.args else combine(op, args, expr.value)
 
     def _is_integer_variable(self, exponent: Expr) -> bool:
@@ -349,14 +351,19 @@ def _holds_integers(found: Range) -> bool:
     return found.integer or (bool(found.members) and all(is_whole(member, ()) for member in found.members))
 
 
-def _is_positive(base: Expr, ranges: Mapping[str, Range]) -> bool:
-    """By its form. Then an integer power is the real one, and needs no cases."""
-    if base.op == "var":
-        lo, _, lo_closed = ranges.get(base.value, Range())[:3]
-        return lo is not None and lo.op == "num" and (lo.value > 0 or (lo.value == 0 and not lo_closed))
-    if base.op in ("add", "mul", "ipow", "pow", "sqrt"):
-        return all(_is_positive(arg, ranges) for arg in (base.args[:1] if base.op == "pow" else base.args))
-    return base.op in ("exp", "pi") or (base.op == "num" and base.value > 0)
+def _is_positive(term: Expr, ranges: Mapping[str, Range], or_zero: bool = False) -> bool:
+    """By its form. Then its integer powers and its Γ need no cases."""
+    if term.op == "var":
+        lo, _, lo_closed = ranges.get(term.value, Range())[:3]
+        return lo is not None and _is_positive(lo, {}, or_zero or not lo_closed)
+    if term.op == "add":
+        is_signed = all(_is_positive(arg, ranges, or_zero=True) for arg in term.args)
+        return is_signed and (or_zero or any(_is_positive(arg, ranges) for arg in term.args))
+    if term.op == "mul":
+        return all(_is_positive(arg, ranges, or_zero) for arg in term.args)
+    if term.op in ("ipow", "pow", "sqrt"):
+        return _is_positive(term.args[0], ranges)
+    return term.op in ("exp", "pi") or (term.op == "num" and (term.value > 0 or (or_zero and term.value == 0)))
 
 
 def writes_derivative(statement: Statement, name: str) -> bool:

@@ -9,6 +9,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from verify import timebox
 from verify.errors import CertificateRejected, InputError
 from verify.evidence import Certificate, Verdict
@@ -16,11 +18,11 @@ from verify.kernel.budget import DEFAULT_STEPS, check_limits
 from verify.kernel.domain import Domain
 from verify.prover import verdicts
 from verify.prover.decide import decide, default_steps
-from verify.prover.extrema.extremum import Extremum, Kind, extremum, unsettled
+from verify.prover.extrema.extremum import Extremum, Kind, extremum, reading, unsettled
 from verify.prover.independent import DEFAULT_TRIALS, tested
 from verify.prover.statement import Inequality, require_no_misspelt_range
 from verify.results import Texts, several
-from verify.syntax.parse import parse_condition, parse_expression
+from verify.syntax.parse import parse_condition, parse_expression, parse_written
 from verify.syntax.ranges import Ranges, parse_ranges
 
 _GRACE_SECONDS = 3
@@ -133,16 +135,18 @@ def constant(
     if (sup is None) == (inf is None):
         raise InputError("give exactly one of sup and inf")
     ranges = parse_ranges(on)
-    expr = parse_expression(sup if sup is not None else inf or "", ranges)
+    formula = sup if sup is not None else inf or ""
+    expr = parse_expression(formula, ranges)
     conditions = [parse_condition(condition, ranges) for condition in several(given)]
     domain = Domain(ranges, conditions, [expr])
     require_no_misspelt_range(ranges, [expr, *conditions], domain.ranges.keys() - ranges.keys())
     kind: Kind = "sup" if sup is not None else "inf"
     try:
         work = partial(extremum, expr, kind, ranges, conditions, steps=steps, seconds=seconds)
-        return timebox.run(work, seconds=_hard_limit(steps, seconds))
+        found = timebox.run(work, seconds=_hard_limit(steps, seconds))
     except timebox.Stopped as stopped:
-        return unsettled(expr, kind, domain, str(stopped))
+        found = unsettled(expr, kind, domain, str(stopped))
+    return replace(found, reading=reading(parse_written(formula, ranges), kind, domain))
 
 
 def replay(certificate: Certificate | str | os.PathLike[str]) -> Verdict:

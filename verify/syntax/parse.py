@@ -24,7 +24,12 @@ _HEADER = re.compile(
 
 def parse_expression(text: str, declared: Collection[str] = ()) -> Expr:
     """A pointwise formula. `declared` names are variables whatever they look like."""
-    return _pointwise(Parser(plain_formula(text, declared), declared).as_expression())
+    return _pointwise(parse_written(text, declared))
+
+
+def parse_written(text: str, declared: Collection[str] = ()) -> Expr:
+    """The formula as it was typed, with each `diff` still in place."""
+    return Parser(plain_formula(text, declared), declared).as_expression()
 
 
 def parse_condition(text: str, declared: Collection[str] = ()) -> Expr:

@@ -60,9 +60,13 @@ class Extremum(Struct, frozen=True, kw_only=True):
 
 def unsettled(expr: Expr, kind: Kind, domain: Domain, reason: str) -> Extremum:
     whole_line = Bracket.between(-math.inf, math.inf)
-    reading = _reading(expr, kind, domain)
     return Extremum(
-        reading=reading, kind=kind, value=whole_line, settled=False, attained=None, where=f"not known: {reason}"
+        reading=reading(expr, kind, domain),
+        kind=kind,
+        value=whole_line,
+        settled=False,
+        attained=None,
+        where=f"not known: {reason}",
     )
 
 
@@ -207,7 +211,7 @@ class _Problem:
             point = self.climb.peaks[0][1] if self.climb.peaks else {}
             where = "best found near " + ", ".join(f"{name} = {float(ball(x)):.12g}" for name, x in point.items())
         return Extremum(
-            reading=_reading(self.expr, self.kind, self.domain),
+            reading=reading(self.expr, self.kind, self.domain),
             kind=self.kind,
             value=value,
             settled=_is_narrow(value),
@@ -217,7 +221,7 @@ class _Problem:
         )
 
 
-def _reading(expr: Expr, kind: Kind, domain: Domain) -> str:
+def reading(expr: Expr, kind: Kind, domain: Domain) -> str:
     return f"{kind} of {text(expr)}{domain.reading}"
 
 

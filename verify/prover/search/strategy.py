@@ -127,7 +127,10 @@ def _by_pieces(claim: Goal, original: bool) -> list[Offer]:
     is_plain = is_definedness(claim) or special.gamma_parts(claim.expr)
     return [
         Offer(0, numeric.one_cell(claim)),
-        _dividing(0, regions.settle_branch(claim), 0.6),
+        # Each piece of a claim about Γ is dear, so see first whether its side conditions are needed at all.
+        _dividing(
+            0.8 if claim.expr.op == "if" and special.gamma_parts(claim.expr) else 0, regions.settle_branch(claim), 0.6
+        ),
         _dividing(0 if is_plain else 1.3, regions.both_branches(claim)),
         _dividing(1.7, regions.fence_root(claim)),
         _dividing(1.5, regions.multipliers(claim)),
