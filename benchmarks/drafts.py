@@ -15,7 +15,6 @@ from verify.claims.runner import run_claims
 from verify.report.draft import is_worth_a_look, message
 
 KEYS = ("on", "given", "let", "random", "independent", "vectors", "functions")
-SECONDS = 20
 OUTCOMES = ("proved", "refuted", "worth a look", "undecided", "failed", "not read")
 
 
@@ -42,7 +41,7 @@ def formulas(corpus: Path) -> None:
 
 def verdict(inequality: verify.Inequality) -> str:
     try:
-        return verify.prove(inequality, seconds=SECONDS).status
+        return verify.prove(inequality).status
     except verify.InputError:
         return "bad input"
 
@@ -52,7 +51,7 @@ def draft(path: Path) -> None:
     suite = verify.Suite.load(path)
     reading = time.perf_counter() - start
     outcomes = {each.id: "not read" for each in suite.skipped or ()}
-    for claim in run_claims(suite, suite.claims, jobs=1, seconds=SECONDS):
+    for claim in run_claims(suite, suite.claims, jobs=1):
         outcomes[claim.id] = "worth a look" if is_worth_a_look(claim) else claim.verdict or "failed"
         if outcomes[claim.id] in ("refuted", "worth a look", "failed"):
             print(f"  {message(claim)}")

@@ -46,7 +46,7 @@ _OBSTACLES = {
     r"\b(?:with (?:\w+ )?probability|wp|whp)\b": "a claim that holds with some probability is not read",
     r"#\d+ (?:, )?or #\d+|\beither\b": "a choice between formulas is not read",
 }
-_STARTS_ANEW = re.compile(r"\b(?:and|but|while|whereas|moreover|conversely|finally|also|furthermore) ?,? ?$")
+_STARTS_ANEW = re.compile(r"\b(?:and|but|while|whereas|moreover|conversely|finally|also|furthermore|ie|that is) ?,? ?$")
 _GOES_ON = re.compile(r"(?:and |an? |for )*(?:#|$)|(?:and )?(?:[\w-]+ ){0,3}@")
 _ADJECTIVES = re.compile(r"(?:and )?(?:non|strictly|indep|bounded|with|\S*(?:ive|ing|ble|ex|ave) )[^#]*$")
 _HAS_VERB = re.compile(r"(?:[\w-]+ ){0,3}[#@]\d+ (?:is|are|has) ")
@@ -210,7 +210,7 @@ class Sentence:
             is_more_bounds = found and found[-1].mode in ("let", "where") and all(map(self._is_bound, clause.formulas))
             if clause.mode in ("if", "for", "all") and is_leading and not is_more_bounds:
                 has_claim = any(each.mode == "claim" and each.formulas for each in later)
-                start = self._conclusion(clause, has_claim and not _STARTS_ANEW.search(clause.text))
+                start = self._conclusion(clause, has_claim)
             elif clause.mode in ("if", "for", "all") and not is_leading:
                 start = self._next_claim(clause, has_own_range=bool(later) and later[0].mode in ("if", "for", "all"))
             found += [clause] if start is None else clause.cut(start)
@@ -226,16 +226,16 @@ class Sentence:
             if chain.signs:
                 yield formula.start(), between, chain, chain.display not in (0, self.prose.chain(previous[0]).display)
 
-    def _conclusion(self, clause: Clause, is_concluded: bool) -> int | None:
+    def _conclusion(self, clause: Clause, has_claim: bool) -> int | None:
         """In "for x > 0, A ≤ B": a display, or else the first formula after a comma that is no mere bound."""
-        candidates = []
+        candidates, is_concluded = [], has_claim and not _STARTS_ANEW.search(clause.text)
         for start, between, chain, opens_display in self._gaps(clause):
             if between[-1:] != ["and"] and opens_display and not is_bound(chain):
                 return start if self.in_proof or not is_concluded else None
             if between[-1:] != ["and"] and ("," in between or chain.is_displayed or not between):
                 candidates.append((start, chain))
         claimed = [start for start, chain in candidates if not is_bound(chain)]
-        if not candidates or (is_concluded and not (self.in_proof and claimed)):
+        if not candidates or (has_claim and not claimed) or (is_concluded and not self.in_proof):
             return None
         self.is_ambiguous |= len(claimed) > 1 or is_concluded
         return claimed[0] if claimed else candidates[-1][0]

@@ -24,6 +24,7 @@ from verify.syntax.latex.scope import Scope
 from verify.syntax.latex.tokens import Token, source
 from verify.syntax.latex.tree import Node
 
+_NAMES_AN_EVENT = re.compile(r"\b(?:be|denote) the event\b")
 _FURTHER = re.compile(r"\b(?:moreover|addition|additionally|further|furthermore|also)\b")
 _LEAVES_CASE = re.compile(r"\b(?:otherwise|else|remaining|(?:other|either|any) case|cases|in general|conversely)\b")
 _EQUIVALENT = re.compile(r"following (?:\w+ )?are equivalent|(?:one|either) of the following|if and only if ,? ?$")
@@ -146,6 +147,9 @@ class Pass:
             self._doubt(f"“{quoted(sentence.text, self.prose)}” (line {self.at.line}) was not read")
             kept = () if sentence.obstacle == EXISTENCE else ("let",)
             facts = [fact for fact in facts if not isinstance(fact.content, Condition) or fact.mode in kept]
+        elif _NAMES_AN_EVENT.search(sentence.text):
+            self._doubt(f"the event at line {self.at.line} was not read")
+            facts = [fact for fact in facts if not isinstance(fact.content, Condition)]
         self.doubts.hypotheses += [Hypothesis(fact, since) for fact in facts]
         context.add(facts, is_further=_FURTHER.search(sentence.text) is not None)
         self.scope.measured |= reader.scope.measured
