@@ -29,6 +29,14 @@ def lemma(statement, proof=""):
         ),
         (r"If $x > 0$ then $x + c/x \ge 4$, where $c = 4$.", ["x + c/x >= 4; on x in (0,oo); let c = 4"]),
         (r"Let $x > 0$. Then $x^2 \ge x$. This holds provided $x \ge 1$.", ["x^2 >= x; on x in [1,oo)"]),
+        (
+            r"For any $n \ge 1$, $b > 1$ and $c > 0$, and if $a > 0$, we have $abc < nabc + 1$.",
+            ["a*b*c < n*a*b*c + 1; on a in (0,oo); on b in (1,oo); on c in (0,oo); on n in [1,oo)"],
+        ),
+        (
+            r"$2 > 1$, i.e., $\forall x \ge 0, 2x \ge x$.",
+            ["2 > 1", "2*x >= x; on x in [0,oo)"],
+        ),
         (r"\[ x \ge 0 \implies x^3 \ge 0 \]", ["x^3 >= 0; on x in [0,oo)"]),
         (r"\[ x^2 \ge x, \qquad x \ge 1. \]", ["x^2 >= x; on x in [1,oo)"]),
         (r"For $p \in (0,1)$, $p(1-p) \le 1/4$, with equality iff $p = 1/2$.", ["p*(1 - p) <= 1/4; on p in (0,1)"]),
