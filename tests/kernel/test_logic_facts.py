@@ -15,6 +15,8 @@ from verify.kernel.goals import Unknown
 from verify.kernel.models import Model, Spline, Valuation
 from verify.kernel.terms import INFINITY, MINUS_INFINITY, conjuncts, num, var
 
+NUMBERS = Multiprecision(20)
+
 
 def value(term, **point):
     if term.op in ("sum", "integral"):
@@ -24,7 +26,7 @@ def value(term, **point):
         return mpmath.fsum(value(body, t=mpmath.mpf(k)) for k in range(int(ends[0]), int(min(ends[1], 70)) + 1))
     if term in (INFINITY, MINUS_INFINITY):
         return mpmath.inf if term is INFINITY else -mpmath.inf
-    return evaluate(term, point, Multiprecision())
+    return evaluate(term, point, NUMBERS)
 
 
 @pytest.mark.parametrize(

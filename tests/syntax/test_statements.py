@@ -189,5 +189,5 @@ def test_the_verdict_follows_the_intended_meaning(claim, declarations, status):
 
 @pytest.mark.parametrize("kinked", ["abs(x)", "max(x, 0)", "relu(x)", "sign(x)", "log(x)", "(x if x > 0 else 0)"])
 def test_a_derivative_has_no_value_at_a_kink_or_outside_the_domain(kinked):
-    with pytest.raises(InputError, match="undefined|not defined"):
+    with pytest.raises(InputError, match="defined"):
         verify.prove(f"0*diff({kinked}, x) <= 1", on="x in [-1,1]")

@@ -82,9 +82,9 @@ def inequalities(name: str, known: FunctionClass) -> Iterator[Expr]:
     if known.nonnegative:
         yield at_each(g(a))
     step, rise = b - a, g(b) - g(a)
-    for excess in [rise - least * step for least in known.slopes.lower] + [
-        most * step - rise for most in known.slopes.upper
-    ]:
+    excesses = [rise - least * step for least in known.slopes.lower]
+    excesses += [most * step - rise for most in known.slopes.upper]
+    for excess in excesses:
         yield at_pairs(excess, call("<=", a, b))
         yield at_pairs(excess * step)
     for least, most in product(*known.slopes):

@@ -133,9 +133,10 @@ class Valuation:
             case "var":
                 return num(self.point[expr.value]) if expr.value in self.point else expr
             case "random" | "entry":
-                values = self.model.vectors if outcome is None or op == "entry" else atoms[outcome].values
+                by_name = self.model.vectors if outcome is None or op == "entry" else atoms[outcome].values
+                entries = by_name[expr.value]
                 index = self._integer(args[0], outcome) if args else 1
-                return num(values[expr.value][index - 1]) if 1 <= index <= len(values[expr.value]) else UNDEFINED
+                return num(entries[index - 1]) if 1 <= index <= len(entries) else UNDEFINED
             case "apply":
                 spline, z = self.model.functions[expr.value.rstrip("'")], self.ground(args[0], outcome)
                 value = spline.polyline(z) if expr.value.endswith("'") else spline.value(z)
@@ -218,9 +219,11 @@ class Valuation:
             ends = [self.ground(part, outcome) for part in conjuncts(guard) if part.op != "integer"]
             yield from self._goals(body, outcome, [*guards, *ends])
         elif (grounded := self.ground(hypothesis, outcome)).variables or guards:
-            is_comparison = grounded.op in COMPARISONS
-            left, right = grounded.args if is_comparison else (num(0), call("if", grounded, 1, -1))
-            yield from Domain({}, guards, [grounded]).goals([(left, grounded.op if is_comparison else "<", right)])
+            if grounded.op in COMPARISONS:
+                link = grounded.args[0], grounded.op, grounded.args[1]
+            else:
+                link = num(0), "<", call("if", grounded, 1, -1)
+            yield from Domain({}, guards, [grounded]).goals([link])
         else:
             require(self.holds(hypothesis, outcome), "a hypothesis fails")
 

@@ -148,10 +148,12 @@ def _is_finite_binder(part: Expr) -> bool:
     """Whether it runs over finitely many values, the same for every outcome, and only its body holds a mean."""
     k = fresh("%", part.variables)
     guard = guard_of(part, k)
-    conditions = conjuncts(guard)
-    below = any(c.op == "<=" and c.args[1] is k and k.value not in c.args[0].variables for c in conditions)
-    above = any(c.op == "<=" and c.args[0] is k and k.value not in c.args[1].variables for c in conditions)
-    return node("integer", (k,)) in conditions and below and above and not is_random(guard) and not has_means(guard)
+    if is_random(guard) or has_means(guard):
+        return False
+    match [(condition.op, condition.args) for condition in conjuncts(guard)]:
+        case [("integer", _), ("<=", (lo, _)), ("<=", (_, hi))]:
+            return k.value not in lo.variables | hi.variables
+    return False
 
 
 def _require_well_formed(statement: Statement) -> None:

@@ -31,7 +31,8 @@ class Cite(Rule, frozen=True):
         lemma, used = context.lemmas[self.lemma]
         self._require_same_kinds(lemma, context.setting)
         hypotheses = [each for each in used if each not in lemma.finiteness]
-        hypotheses += [] if context.setting.finite_laws else lemma.finiteness
+        if not context.setting.finite_laws:  # all of them, for the lemma's proof may have taken the law to be finite
+            hypotheses += lemma.finiteness
         needs = [part for each in hypotheses for part in conjuncts(self.applied(each))]
         is_about_laws = bool(lemma.statement.random)
         return Inference(self.applied(lemma.conclusion), list(dict.fromkeys(needs)), on_all_outcomes=is_about_laws)
@@ -71,11 +72,13 @@ class Cite(Rule, frozen=True):
 
     def _renamed(self, name: str, lemma: Setting, setting: Setting) -> str:
         """The declared random variable, or random vector of the same length, that stands for one of the lemma's."""
-        length, found = lemma.lengths.get(name), next((each for each in self.replacements if each.name == name), None)
+        length = lemma.lengths.get(name)
+        found = next((each for each in self.replacements if each.name == name), None)
         if found is not None:
             indices = [(arg.op, arg.value) for arg in found.term.args]
             is_plain = found.term.op == "random" and indices == ([("var", found.variable)] if length else [])
             require(is_plain, f"only a declared random variable can stand for {name}")
             name = found.term.value
-        require(setting.lengths.get(name) is (length and self.applied(length)), f"{name} has another length")
+        wanted = None if length is None else self.applied(length)
+        require(setting.lengths.get(name) is wanted, f"{name} has another length")
         return name

@@ -60,8 +60,9 @@ class Induct(Rule, frozen=True):
         k, first, last = self.variable, self.first, self.last
         require(k.op == "var" and self.invariant.is_condition, "this needs a variable and a condition")
         require(all(k.value not in end.variables for end in (first, last) if end), "an end depends on the variable")
-        base = Under(substituted(self.invariant, {k.value: first}), (call("<=", first, last),) if last else ())
-        before_last = integers(first, last and last - 1).contains(k)
+        is_not_empty = () if last is None else (call("<=", first, last),)
+        base = Under(substituted(self.invariant, {k.value: first}), is_not_empty)
+        before_last = integers(first, None if last is None else last - 1).contains(k)
         step = Under(substituted(self.invariant, {k.value: k + 1}), (before_last, self.invariant))
         claim = binder("forall", k, self.invariant, integers(first, last).contains(k))
         return Inference(claim, [integer(first), base, step, *may_stand_in(first, self.invariant)], fresh=k)

@@ -62,7 +62,8 @@ class Generalise(Rule, frozen=True):
         require(self.claim.op == "forall", "the claim is not a `forall`")
         body, guard = (opened(arg, self.variable) for arg in self.claim.args)
         # Each value may have its own null set of exceptions, and only countably many of those make a null set.
-        is_countable = node("integer", (self.variable,)) in conjuncts(guard) or (body, guard) == self.claim.args
+        is_unused = (body, guard) == self.claim.args
+        is_countable = is_unused or node("integer", (self.variable,)) in conjuncts(guard)
         has_no_exceptions = context.setting.finite_laws or not is_random(self.claim)
         require(is_countable or has_no_exceptions, "a random claim cannot be generalised over the reals")
         return Inference(self.claim, [Under(body, (guard,))], fresh=self.variable)
