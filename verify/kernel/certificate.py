@@ -139,14 +139,8 @@ def read_rational(written: object) -> Fraction:
 def _statement(document: _Document) -> Statement:
     formal = document.theorem
     if document.schema == 1:
-        if (
-            formal
-            or document.point is None
-            or document.model
-            or document.steps
-            or document.cited
-            or document.irrational
-        ):
+        later_fields = (formal, document.irrational, document.model, document.steps, document.cited)
+        if any(later_fields) or document.point is None:
             raise ValueError("it has the fields of another schema")
         return released_statement(document.statement)
     if formal is None:

@@ -55,6 +55,7 @@ def _needs(expr: Expr, conditions: tuple[Expr, ...], box: Box) -> Iterator[Goal]
             case "or", (first, second):
                 yield from _needs(second, (*conditions, *conjuncts(negation(first))), box)
             case "xlog", (u, v, rest):
+                yield from _needs(rest, conditions, box)  # at u = 0 nothing else looks inside it
                 yield from _nonzero(rest, conditions, box)
                 yield _positive((*conditions, negation(call("==", u, 0))), v, box, strict=True)
             case "ipow", (base,) if part.value < 0:
