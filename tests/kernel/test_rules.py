@@ -317,6 +317,7 @@ FORGERIES = {
     "a pole behind a root": ("0/sqrt(x) >= 0", "x in [0,1]", r.Defined()),
     "a logarithm at an end": ("0*log(x) >= 0", "x in [0,1]", r.Defined()),
     "a root of a negative number": ("0*sqrt(x) >= 0", "x in [-1,1]", r.Defined()),
+    "a pole beside a 0·log 0": ("0*(x*log(x*2^(1/x))) >= 0", "x in [0,1]", r.Defined()),
     "0 to a negative power": ("0*x^y >= 0", "x, y in [0,1]", r.Defined()),
     "a pole in a branch": ("0*Piecewise((1, x > 0), (1/x, True)) >= 0", "x in R", r.Defined()),
     "an entropy below 0": ("0*entropy(x) >= 0", "x in [-1,1]", r.Defined()),
