@@ -130,7 +130,7 @@ class _System:
             scipy.sparse.csc_matrix((unknowns, unknowns)), cost, constraints, right, kinds, settings
         ).solve()
         x = np.array(found.x)
-        if not np.isfinite(x).all() or np.abs(self.matrix @ x[:-1] - wanted).max() > 1e-6 or x[-1] < -10 * _MARGIN:
+        if not np.isfinite(x).all() or (np.abs(self.matrix @ x[:-1] - wanted) > 1e-6).any() or x[-1] < -10 * _MARGIN:
             return None
         return float(x[-1]), x[:-1]
 
