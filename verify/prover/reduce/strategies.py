@@ -6,6 +6,7 @@ from functools import partial
 
 from verify.kernel import logic
 from verify.kernel.logic import Fact
+from verify.kernel.smoothness import operations
 from verify.kernel.terms import Expr
 from verify.prover.reduce.chernoff import by_chernoff
 from verify.prover.reduce.classical import by_classical_inequalities
@@ -37,7 +38,9 @@ def along_the_range(scope: Scope, claim: Expr, if_order_matters: bool) -> Fact:
     if order_matters(scope, claim) != if_order_matters:
         raise Stuck("it is not this strategy's turn")
     later_start = partial(by_induction, skipped=(1, 3))
-    strategies: list[Tactic] = [by_estimates, by_comparison, by_induction, by_solving, later_start, by_closed_ends]
+    strategies: list[Tactic] = [by_estimates, by_induction, by_comparison, by_solving, later_start, by_closed_ends]
+    if {"prod", "entry"} <= operations(claim):  # a step cancels a product of entries, whose logarithm has no estimate
+        strategies[:2] = by_induction, by_estimates
     return first(partial(each, scope, claim) for each in strategies)
 
 

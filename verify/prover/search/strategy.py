@@ -214,11 +214,11 @@ def _on_sums(claim: Goal) -> list[Offer]:
 
 
 def _compares_powers(expr: Expr) -> bool:
-    """Whether it is a difference of two products with several factors like Γ(x) or x^y, which logarithms part."""
+    """Whether it is a difference of two products with a factor Γ(x) or several like x^y, which logarithms part."""
     factors = walk(expr, into=lambda part: part.args if part is expr or part.op in ("mul", "ipow") else ())
     powers = [part for part in factors if part.op == "pow" and all(arg.variables for arg in part.args)]
     gammas = [part for part in factors if part.op == "exp" and special.gamma_parts(part)]
-    return len(terms_of(expr)) == 2 and len(powers) + len(gammas) > 1
+    return len(terms_of(expr)) == 2 and (len(powers) > 1 or bool(gammas))
 
 
 def _on_smooth_formula(claim: Goal, original: bool) -> list[Offer]:
