@@ -101,6 +101,7 @@ def test_only_the_kernels_own_rules_count(draft):
         "prod(k, k, 1, oo)",
         "integral(t, t, 0, oo)",
         "integral(1, t, 0, log(x))",
+        "diff(x + sum(1/k, k, 0, 3), x)",
         "E[1/X]",
         "E[X | log(X)]",
         "(E[log(X)] if X > 0 else 0)",

@@ -6,7 +6,7 @@ from verify.kernel.binders import abstraction, fresh, opaque_parts, opened, subs
 from verify.kernel.calculus import derivative
 from verify.kernel.definitions import expand
 from verify.kernel.goals import Unknown
-from verify.kernel.terms import COMPARISONS, UNDEFINED, Expr, call, combine, mul, parts, replace, var
+from verify.kernel.terms import COMPARISONS, UNDEFINED, Expr, add, call, combine, mul, parts, replace, var
 
 _TOTAL = ("num", "var", "pi", "add", "mul", "exp", "sin", "cos", "atan", "erfc")
 """Operations that are smooth everywhere."""
@@ -29,9 +29,12 @@ def written_derivative(expr: Expr, variable: str, order: int) -> Expr:
     """For a statement, whose integrals are shown to exist apart from this formula. A rule cannot rely on that."""
     moving = [part for part in opaque_parts(expr) if variable in part.variables]
     if not moving:
-        return differentiated(expr, variable, order)
-    slope = _through_integrals(expr, variable, moving)
-    return slope if order == 1 else written_derivative(slope, variable, order - 1)
+        slope = differentiated(expr, variable, order)
+    else:
+        slope = _through_integrals(expr, variable, moving)
+        slope = slope if order == 1 else written_derivative(slope, variable, order - 1)
+    lost = [part for part in opaque_parts(expr) if part not in parts(slope)]
+    return add(slope, *[mul(0, part) for part in lost])  # a constant term needs a value too
 
 
 def _through_integrals(expr: Expr, variable: str, moving: list[Expr]) -> Expr:
