@@ -11,6 +11,7 @@ from verify.kernel.definitions import expand
 from verify.kernel.irrational import ClosedForms, Root
 from verify.kernel.theorem import Evidence, check
 from verify.prover.decide import decide
+from verify.prover.extrema.extremum import extremum
 from verify.prover.statement import setting_of
 from verify.prover.verdicts import NO_INSTANCE, replayed
 from verify.syntax.parse import parse_expression
@@ -123,3 +124,12 @@ def test_a_true_root_is_accepted():
 )
 def test_formal_identities(first, second, same):
     assert agree(f(first), f(second)) == same
+
+
+def test_a_subterm_is_solved_for_a_variable_that_is_used_elsewhere():
+    claim = Inequality("kl(y, sigmoid(t)) <= 4*log(2)*exp(abs(t))*(y - sigmoid(t))^2", "y in [0,1]")
+    assert decide(claim).status == "proved"
+
+
+def test_the_supremum_of_a_bounded_oscillation():
+    assert extremum(parse_expression("sin(exp(x)) + cos(exp(x))"), "sup", {}).value.exact == "sqrt(2)"

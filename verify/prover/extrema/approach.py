@@ -148,6 +148,7 @@ class Climb:
             (x, lambda q: q),
             (x / PI, lambda q: q * PI),
             (call("exp", x), lambda q: call("log", q)),
+            (call("exp", x) / PI, lambda q: call("log", q * PI)),
             (call("log", x), lambda q: call("exp", q)),
             (x**2, lambda q: q**HALF * (1 if peak[name] > 0 else -1)),
         ]

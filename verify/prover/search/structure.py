@@ -162,10 +162,10 @@ def name_subterm(claim: Goal, several: bool) -> Iterator[Plan]:
 
 
 def invert_subterm(claim: Goal) -> Iterator[Plan]:
-    """Solve a repeated subterm such as 1/(1 + exp(−t)) for its variable, where the variable is used elsewhere too."""
+    """Solve the smallest repeated subterm like 1/(1 + exp(−t)) for its variable, which is used elsewhere too."""
     expr, box, strict = claim
     fresh = fresh_name(box)
-    for part in _subterms(claim)[:_MOST_CANDIDATES]:
+    for part in _subterms(claim)[::-1][:_MOST_CANDIDATES]:
         inner = [each for each in parts(part) if each.op == "exp" and each.variables]
         if len(part.variables) > 1 or not inner or part.op != "ipow":
             continue
