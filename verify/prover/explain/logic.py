@@ -244,6 +244,8 @@ class _Teller:
             self.script.restate(self.last, self.say(claim))
             self.last_shown = readable(claim, self.names)
             return sources
+        if (shown := readable(claim, self.names)).op == "==" and shown.args[0] is shown.args[1]:
+            return sources  # the kernel needs to see that the term has a value, and a reader does not
         hard = [goal for goal in found.goals if not is_linear(goal) and unguarded(goal.expr) is not ONE]
         is_about_outcomes = all(part.op in ("random", "entry") for part in opaque_parts(claim))
         is_identity = not found.goals and not found.premises
