@@ -43,7 +43,7 @@ def vouched(expr: Expr) -> Expr:
     done: dict[Expr, Expr] = {}
     for part in parts(expr):
         args = tuple(done[arg] for arg in part.args)
-        if part.op == "xlog" and not _has_shape(*part.args):
+        if part.op == "xlog" and not has_shape(part):
             u, v, rest = args
             done[part] = call("if", call("==", u, 0), mul(0, 1 / rest), u * call("log", v))
         else:
@@ -51,7 +51,13 @@ def vouched(expr: Expr) -> Expr:
     return done[expr]
 
 
-def _has_shape(u: Expr, v: Expr, rest: Expr) -> bool:
+def has_shape(xlog: Expr) -> bool:
+    """Whether the node has the shape above, up to a number in u, as in (2x)²·log x."""
+    u, v, rest = xlog.args
+    return _is_split(u, v, rest) or _is_split(split_coefficient(u)[1], v, rest)
+
+
+def _is_split(u: Expr, v: Expr, rest: Expr) -> bool:
     powers, shapes = list(_powers(v)), [_shape(factor) for factor in factors_of(u)]
     each_is_a_factor = all(sum(m for base, m in powers if _shape(base) == shape) for shape in shapes)
     return each_is_a_factor and rest is mul(*[base**m for base, m in powers if _shape(base) not in shapes])
