@@ -7,10 +7,11 @@ import pytest
 
 from verify import CertificateRejected
 from verify.kernel import logic as r
+from verify.kernel.differentiation import differentiated
 from verify.kernel.goals import Unknown
 from verify.kernel.logic.ends import Approach, Decay
 from verify.kernel.models import Atom, Model, Spline, Valuation
-from verify.kernel.points import NotDefined
+from verify.kernel.points import NotDefined, value_at
 from verify.kernel.terms import INFINITY, ONE, ZERO, call, conjuncts, node, parts, var
 
 WORLD = {
@@ -360,6 +361,8 @@ LACKING = [
     (r.Cut("sum(k, k, 1, 2)", "n"), "n <= 2"),
     (r.Cut("sum(k, k, 1, 2)", "m"), "0 <= m"),
     (r.Cut("sum(k, k, 0, 2)", "h"), "integer(h)"),
+    (r.Cut("sum(k, k, h, 2)", "1"), "integer(h)"),
+    (r.Cut("prod(2, k, 1, oo)", "1"), "finite(prod(2, k, 2, oo))"),
     (r.Cut("sum(k, k, 1, oo)", "1"), "finite(sum(k, k, 2, oo))"),
     (r.Cut("integral(1/t, t, 0, 2)", "1"), "finite(integral(1/t, t, 0, 1))"),
     (r.Cut("integral(1/t, t, 1, oo)", "2"), "finite(integral(1/t, t, 2, oo))"),
@@ -450,6 +453,14 @@ def test_a_false_pointwise_goal_is_demanded(proof, rule):
     proof.granting(rule)
     with pytest.raises(CertificateRejected, match="pointwise premise is not proved"):
         proof.theorem()
+
+
+def test_a_forged_convention_cannot_hide_a_jump_from_a_derivative(proof):
+    """This is sign(t), and the product rule alone would give it the slope 0 everywhere."""
+    t = var("t")
+    jump = node("xlog", (t, proof.term("1 if t == 0 else exp(1/abs(t))"), ONE))
+    with pytest.raises(NotDefined):
+        value_at(differentiated(jump, "t"), {"t": Fraction(0)})
 
 
 @pytest.mark.parametrize(
