@@ -17,6 +17,9 @@ from verify.kernel import logic as r
 from verify.kernel.__main__ import main
 from verify.kernel.logic.ends import Approach
 from verify.kernel.models import Atom, Model, Spline
+from verify.kernel.ranges import Range
+from verify.kernel.statement import Family, Named, Statement
+from verify.kernel.terms import ONE, ZERO, call, node, num, var
 from verify.kernel.theorem import Evidence, check
 
 
@@ -92,6 +95,22 @@ def test_the_reading_comes_from_the_terms_whatever_the_label_says(theorems):
     document = written(theorems["mean"])
     document["statement"]["claim"] = "1 <= 0"
     assert check(certificate.read(sealed(document))).setting.reading == theorems["mean"].setting.reading
+
+
+X = var("x")
+MISREAD = {
+    "2 < 0": Statement(node("<", (node("mul", (num(-1), num(2))), ZERO))),
+    "x*log(exp(1/x)), as 0 at 0": Statement(call("<=", 1, node("xlog", (X, call("exp", 1 / X), ONE)))),
+    "a normal variable that is never negative": Statement(
+        call("<=", 0, X), random={"x": Family(Range(ZERO), law=Named("Normal", (ZERO, ONE)))}
+    ),
+}
+
+
+@pytest.mark.parametrize("statement", MISREAD.values(), ids=MISREAD)
+def test_a_statement_that_would_read_as_another_is_refused(statement):
+    with pytest.raises(InputError, match=r"not well formed|not both"):
+        check(Evidence(statement, True))
 
 
 @pytest.mark.parametrize("name", ["mean", "citing"])

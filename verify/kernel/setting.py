@@ -9,6 +9,7 @@ from functools import cached_property
 from verify.errors import InputError
 from verify.kernel import classes, laws
 from verify.kernel.binders import binder, fresh, has_means, in_scope, is_random, missing_binders, opaque_parts
+from verify.kernel.convention import has_shape
 from verify.kernel.domain import Domain
 from verify.kernel.meaning import Meaning, writes_derivative
 from verify.kernel.notation import WRITTEN
@@ -24,6 +25,7 @@ from verify.kernel.terms import (
     TRUE,
     Comparison,
     Expr,
+    combine,
     conjuncts,
     node,
     parts,
@@ -156,12 +158,20 @@ def _is_finite_binder(part: Expr) -> bool:
     return False
 
 
+def _reads_as_it_is(part: Expr) -> bool:
+    """The reading shows one sign for a product, and no xlog's third argument. So each must be as a parser builds it."""
+    if part.op == "xlog":
+        return has_shape(part)
+    return part.op not in ("add", "mul") or combine(part.op, part.args) is part
+
+
 def _require_well_formed(statement: Statement) -> None:
     conditions, numbers = (statement.claim, *statement.given), list(statement.numbers())
     if not (
         all(term.is_condition for term in conditions)
         and not any(term.is_condition or term in (INFINITY, MINUS_INFINITY) for term in numbers)
         and all(is_well_formed(term, WRITTEN) for term in statement.formulas())
+        and all(_reads_as_it_is(part) for term in statement.formulas() for part in parts(term))
     ):
         raise InputError("the statement holds a term that is not well formed")
     written = [part.value for term in statement.formulas() for part in parts(term) if part.op == "var"]
@@ -179,6 +189,8 @@ def _require_well_formed(statement: Statement) -> None:
             raise InputError(f"the range {found} is not well formed")
     if any(family.length is None or family.law for family in statement.vectors.values()):
         raise InputError("a vector needs a length, as in u in R^n")
+    if any(family.law and family.range != Range() for family in statement.random.values()):
+        raise InputError("a random variable has a range or a law, and not both")  # the reading shows only the law
     for group in statement.independent:
         for name in group:
             if name not in statement.random or group.count(name) > 1:
