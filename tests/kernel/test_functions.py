@@ -130,6 +130,7 @@ def test_every_part_of_the_kernel_refuses_an_empty_record(mystery):
     assert not is_evident(defined(f, box))
     assert not violates(goal(0 * f - 1, box), point)
     steps = [rules.Signs(), rules.Closure(), rules.Polynomial(), rules.Bisect(".", 64), rules.Case(f, 0)]
+    steps += [rules.Defined(), rules.Enclose()]
     steps += [rules.Stirling(f, 0, 1), rules.Isolate(f, ZERO, 1), rules.Invert(f, "x", var("w"), "w", Span())]
     for claim in (defined(f, box), defined(call("abs", f), box)):
         for step in steps:

@@ -14,6 +14,7 @@ from verify.kernel.algebra.normal_form import is_zero
 from verify.kernel.check import Lemma, check_proof
 from verify.kernel.definitions import expand
 from verify.kernel.goals import Box, Unknown
+from verify.kernel.irrational import ClosedForms
 from verify.kernel.limits import limit
 from verify.kernel.points import NotDefined, sign_at
 from verify.kernel.ranges import Span
@@ -81,6 +82,7 @@ def rising(function, on="x, y in R", relation="<=", **step):
 
 
 DROP = "x if x < 0 else x - 1"
+TRUTH = parse_condition("0 < x")
 FORGERIES = {
     "the slope is negative": rising("x^2"),
     "the slope is too large": (
@@ -102,6 +104,9 @@ FORGERIES = {
     "a pole at a break": rising("-1/x", breaks=[0], pieces=["-1/x"] * 2),
     "an infinite limit at a break": rising("-1/x if x != 0 else 0", breaks=[0], pieces=[("-1/x", 1), ("-1/x", -1)]),
     "a jump inside a piece": rising(DROP),
+    "a floor inside a piece": ("x <= y", "x, y in R", mean_value("x", pieces=["x - floor(x) + floor(x)"])),
+    "the limit of a constant": ("x <= y", "x, y in R", mean_value("x", breaks=[0], pieces=[("0", 1), "x"])),
+    "a condition as a template": ("x <= y", "x, y in R", mean_value("x", template=TRUTH)),
     "a jump behind two conditions": rising("x - 1 if x > 0 and x < 1 else x"),
     "a jump inside a branch": rising(f"0 if x < -1 else 1 + ({DROP})"),
     "a jump inside a condition": rising(f"x if ({DROP}) < -1/2 else 3*({DROP}) + 1 + x - ({DROP})"),
@@ -161,6 +166,7 @@ FORGERIES = {
     "the dropped branch is undefined": ("max(2, -1/x^2) >= 0", "x in R", r.Case(f("max(2, -1/x^2)"), -1)),
     "0 to a power that is not positive": ("(x - x)^x >= 0", "x in R", r.Case(f("(x - x)^x"), 0)),
     "0·log 0 over 0": ("(x - x)*log((x - x)/y) >= 0", "x, y in R", r.Case(f("(x - x)*log((x - x)/y)"), 0)),
+    "a power away from 0": ("sqrt(x) <= 0", "x > 0", r.Case(f("sqrt(x)"), 1)),
     "no such sign": ("abs(x) >= 2*x", "x > 0", r.Case(f("abs(x)"), 2)),
     "a part without branches": ("-exp(x) >= 0", "x in R", r.Case(f("exp(x)"), 0)),
     "a case from elsewhere": ("x >= 0", "x in R", r.Case(f("abs(1 + x^2)"), 1)),
@@ -183,6 +189,7 @@ FORGERIES = {
     "an undefined square": ("x >= 0", "x in R", combine([("sqrt(x)", 2)])),
     "a negative weight": ("-x^2 >= 0", "x in R", combine([("x", 2)], weight=-1)),
     "a weight that is 0": ("x >= 0", "x in R", combine([(0, 1)], weight="x - x")),
+    "a weight that is undefined": ("-x^2 >= 0", "x < 0", combine([("-x^2*sqrt(x)", 1)], weight="sqrt(x)")),
     "a divisor with a zero": ("x^2 > 0", "x in R", combine([("x^4", 1), ("x", -2)])),
     "an empty sum": ("x - x > 0", "x in R", combine()),
     "a closed box": ("x > 0", "x >= 0", combine([("x", 1)])),
@@ -217,6 +224,7 @@ FORGERIES = {
     "not stationary": ("x^2 + y >= 0", "x, y in R", rays(x=0, y=0)),
     "a saddle": ("x^2 + 3*x*y + y^2 >= 0", "x, y in R", rays(x=0, y=0)),
     "a centre outside": ("x^3 - 3*x^2 >= 0", "x > 1", rays(x=0)),
+    "a centre that moves": ("-(x - y)^2 >= 0", "x, y in R", rays(x="y", y="y")),
     "strict at the centre": ("x^2 > 0", "x in R", rays(x=0)),
     "a narrow dip": ("(x^2 - 2)^2 + (y - x)^2 >= 1e-30", "x, y in R", r.Polynomial()),
     "a negative corner": ("x*y >= 1e-30*(1 - x)", "x, y in (0,1)", r.Polynomial()),
@@ -230,6 +238,7 @@ FORGERIES = {
     "a branch holds a pole": ("abs(1/x) >= 0", "x in (-1,2)", r.Bisect(".", 64)),
     "a mixed term": ("x^2 + y^2 + 1/2 >= 3*x*y", "x, y in (-1,1)", r.Bisect(".", 64)),
     "the order is too high": ("x^2 >= x/1000", "x in (0,1)", r.Taylor(-1, 2, 64)),
+    "a negative order": ("x >= 1", "x in (0,1)", r.Taylor(-1, -1, 64)),
     "the coefficient changes sign": ("x >= 2*x^2", "x in (0,1)", r.Taylor(-1, 1, 64)),
     "the wrong direction": ("x >= 1", "x in (0,1)", r.Taylor(1, 1, 64)),
     "a singular end": ("x*log(x) >= 0", "x in (0,1)", r.Taylor(-1, 2, 64)),
@@ -245,6 +254,13 @@ FORGERIES = {
     "a descent by steps of 0": ("-1/x >= 0", "x > 0", r.Descend("x", Fraction(0), f(0))),
     "a descent backwards": ("-exp(-x) >= 0", "x in R", r.Descend("x", Fraction(-1), f(0))),
     "a descent out of the span": ("(x - 2)/x^2 >= 0", "x in (1,2)", r.Descend("x", Fraction(1), f(0))),
+    "a descent across a pole": ("1/(x - 1)^2 >= 0", "x > 0", r.Descend("x", Fraction(9), f(0))),
+    "a descent that stays level": ("x - x > 0", "x > 0", r.Descend("x", Fraction(1), f(0))),
+    "a descent to a limit that moves": ("1/x >= 1", "x > 0", r.Descend("x", Fraction(1), f("x"))),
+    "too many terms of an envelope": ("digamma(x) >= log(x)", "x > 0", r.Stirling(f("digamma(x)"), 17, 1)),
+    "a bound that is met": ("erfinv(x^2) > 0", "x in (-1,1)", r.Isolate(f("erfinv(x^2)"), f(0), 1)),
+    "an instance beside a pole": ("x/x >= 0", "x in R", r.Instance(f("v"), "v", POSITIVE, f(1))),
+    "an instance at a pole": ("-1 - x^2 >= 0", "x in R", r.Instance(f("-v/v - x^2"), "v", Span(), f(0))),
     "a descent that climbs": ("-1/x >= 0", "x > 0", r.Descend("x", Fraction(1), f(0))),
     "a bound on the other branch": ("lambertw(x) <= -9", "x in (-1/3,-1/4)", r.Isolate(f("lambertw(x)"), f(-9), -1)),
     "the wrong side of a bound": ("erfinv(x) >= 2", "x in (0,1/2)", r.Isolate(f("erfinv(x)"), f(2), -1)),
@@ -289,12 +305,19 @@ FORGERIES = {
         "x in R",
         multiples(term("-1/x", of=(0,)), kept=(0,)),
     ),
+    "a condition as a factor": ("x >= 0", "x in R", multiples(r.Term((TRUTH,)))),
+    "a condition under a square": ("x >= 0", "x in R", multiples(r.Term(basis=(TRUTH,), gram=((Fraction(1),),)))),
     "a pole that cancels": ("x/x >= 0", "x in [0,1]", multiples(term(1))),
     "no terms": ("0*x > 0", "x in R", multiples()),
     "a power of a negative side": ("x >= 0", "x in [-1,1]", r.Powers(f("x"), f(0), 2)),
     "squaring other sides": ("x >= 2", "x in [1,3]", r.Powers(f("x"), f(1), 2)),
     "a power of 0": ("x >= 2", "x in [1,3]", r.Powers(f("x"), f(2), 0)),
     "squaring what is undefined": ("sqrt(x) - sqrt(x) + 1 >= 0", "x in R", r.Powers(f(1), f(0), 2)),
+    "squaring a smaller side that is undefined": ("1 - x >= 0", "x in R", r.Powers(f(1), f("sqrt(x)^2"), 1)),
+    "a power that loses strictness": ("x > 0", "x in [0,1]", r.Powers(f("x"), f(0), 2)),
+    "a switch that is undefined": ("(1 if 1/x > 0 else 2) > 0", "x in R", r.Either(parse_condition("1/x > 0"))),
+    "a tie of a strict comparison": ("(1 if 0 < x^2 else -1) > 0", "x in R", r.Either(parse_condition("0 < x^2"))),
+    "one side of an equation": ("x >= 0 given 0 != x", "x in R", r.Either(parse_condition("0 == x"))),
     "a kink from elsewhere": ("x >= 0", "x in R", r.Either(f("abs(x)"))),
     "a root as a kink": ("sqrt(x) >= 1", "x >= 0", r.Either(f("sqrt(x)"))),
     "a branch that fails": ("max(x, 0) <= x", "x in R", r.Either(f("max(x, 0)"))),
@@ -307,6 +330,14 @@ FORGERIES = {
     "a solution that holds its variable": ("x <= 1 given 0 == x - x^2", "x in R", solve(1, "x^2")),
     "a solution that is undefined": ("x <= -1 given 1 == x + sqrt(y)^2 - y", "x in R", solve(1, "1 + 0*log(-1)")),
     "an equation to the power 0": ("x <= 1 given 0 == x - 2", "x in R", solve("x - 2", 1, 1, 1, 0)),
+    "a solution on the wrong side": ("x <= 0 given 1 == x^2", "x in [0,2]", solve(1, 1, 2, -1)),
+    "a condition as a coefficient": ("x >= 1 given 0 == x", "x in R", r.Solve(0, "x", TRUTH, f(0))),
+    "a solution after a pole": ("x >= 0 given 1/(x - 1) < 9 given 0 == x", "x in R", solve(1, 0, condition=1)),
+    "a solution at a closed end": ("x > 0 given 0 == x", "x in [0,1]", solve(1, 0)),
+    "a solution beside a pole": ("y/y >= x given 0 == x", "x, y in R", solve(1, 0)),
+    "a root of order 0": ("x <= 1 given 0 == x - 2", "x in R", solve(1, 2, 0)),
+    "a name whose span misses its upper end": ("x^2 < 1", "x in (0,1]", r.Name(f("x^2"), "s", UNIT)),
+    "a name in a condition that is undefined": ("x >= 0 given 1/x > 0", "x >= 0", r.Name(f("1/x"), "s", POSITIVE)),
     "a name whose span misses values": ("x*y <= 1", "x, y > 0", r.Name(f("x*y"), "s", UNIT)),
     "a name whose span misses an end": ("x^2 > 0", "x in (-1,1)", r.Name(f("x^2"), "s", UNIT)),
     "a name that is taken": ("x^2 >= y", "x, y in (0,1)", r.Name(f("x^2"), "y", UNIT)),
@@ -321,6 +352,11 @@ FORGERIES = {
     "0 to a negative power": ("0*x^y >= 0", "x, y in [0,1]", r.Defined()),
     "a pole in a branch": ("0*Piecewise((1, x > 0), (1/x, True)) >= 0", "x in R", r.Defined()),
     "an entropy below 0": ("0*entropy(x) >= 0", "x in [-1,1]", r.Defined()),
+    "defined, so strictly positive": ("0*x > 0", "x in R", r.Defined()),
+    "a pole after an `and`": ("0*(1 if x >= 0 and 1/x > 1 else 2) >= 0", "x in R", r.Defined()),
+    "a pole after an `or`": ("0*(1 if x > 0 or 1/x > 1 else 2) >= 0", "x in R", r.Defined()),
+    "a 0·log 0 over 0": ("0*(x*log(x/y)) >= 0", ["x in [0,0]", "y in [0,1]"], r.Defined()),
+    "an inverse at the end of its domain": ("0*erfinv(x) >= 0", "x in [0,1]", r.Defined()),
     "an enclosure that holds 0": ("x > 0", "x in [0,1]", r.Enclose()),
     "an enclosure across a pole": ("1/x^2 >= 0", "x in [-1,1]", r.Enclose()),
     "not a period": ("sin(x) >= 0", "x in R", r.Period("x", f(2), Fraction(3))),
@@ -328,6 +364,12 @@ FORGERIES = {
     "a period of 0": ("x >= 0", "x in R", r.Period("x", f(0), Fraction(1))),
     "a negative period": ("sin(x) >= 0", "x in R", r.Period("x", f("-2*pi"), Fraction(3))),
     "a period that moves": ("sin(x) >= 0", "x in R", r.Period("x", f("2*pi + 0*x"), Fraction(7))),
+    "a period across a pole": ("1/sin(x)^2 >= 0", "x in R", r.Period("x", f("pi"), Fraction(4))),
+    "a period of a kink": ("abs(sin(x)) > 0", "x in R", r.Period("x", f("pi"), Fraction(4))),
+    "a period that is undefined": ("sin(x) >= 0", "x in R", r.Period("x", f("2*pi + 0*log(-1)"), Fraction(7))),
+    "a symmetry that hides a pole": ("0/(x - y + 1) + x^2 + y^2 >= 0", "x, y in R", r.Symmetry(("y", "x"))),
+    "a symmetry that fails at a tie": ("(x - y)^2 > 0", "x, y in R", r.Symmetry(("x", "y"))),
+    "a swap that is no symmetry of three": ("(x - y)^2 >= z", "x, y, z > 0", r.Symmetry(("x", "y", "z"))),
     "no symmetry": ("y >= x", "x, y > 0", r.Symmetry(("x", "y"))),
     "symmetry across other spans": ("x + y >= 0", ["x > 0", "y in R"], r.Symmetry(("x", "y"))),
     "a cycle that repeats": ("y >= x", "x, y > 0", r.Symmetry(("x", "x"))),
@@ -338,6 +380,11 @@ FORGERIES = {
     "a minimum that escapes": ("1/x >= 1", "x >= 1", r.Minimum("")),
     "a minimum at a pole": ("log(x) >= -100", "x in (0,1)", r.Minimum("0" * 30)),
     "a minimum at a kink": ("abs(x) >= 1/100", "x in [-1,1]", r.Minimum("0" * 30)),
+    "a minimum on an equation": ("x >= 0.6 given 1 == x + x^2 + y", "x, y in [0,1]", r.Minimum("01" * 50)),
+    "a minimum under a negation": ("x >= 1/2 given x != 0", "x in [0,1]", r.Minimum("0" * 30)),
+    "a minimum on a flat box": ("x + y >= 1", ["x in [0,1]", "y in [0,0]"], r.Minimum("0" * 30)),
+    "a minimum in a cell that is left open": ("x^3 - x >= -0.3", "x in [-1,1]", r.Minimum("")),
+    "a minimum under a condition that is undefined": ("x + 1 > 0 given 1/x > 0", "x in [0,1]", r.Minimum("0" * 30)),
 }
 
 
@@ -370,6 +417,24 @@ def test_a_lemma_cannot_rest_on_itself_or_on_a_later_one():
     false = goal("x >= 1", "x in (0,1)")
     with pytest.raises(CertificateRejected, match="unproved premise"):
         check_proof([false], [Lemma(false, r.Faces("x"))] * 2)
+
+
+def test_a_step_may_bring_only_core_functions():
+    """The identity would hold if kl had no second argument."""
+    false = goal("pi <= 0", ())
+    factor = parse_expression("100*kl(1/2, 1/4) - 100*kl(1/2, 2/5) - pi")
+    lemmas = [Lemma(false._replace(expr=factor), r.Enclose()), Lemma(false, r.Multipliers((r.Term((factor,)),)))]
+    with pytest.raises(CertificateRejected, match="core functions"):
+        check_proof([false], lemmas)
+
+
+@pytest.mark.parametrize(
+    ("values", "y", "reason"),
+    [({"x": f("pi/4")}, 2, "outside the domain"), ({"z": f("pi")}, 1, "other variables"), ({"x": TRUTH}, 1, "number")],
+)
+def test_a_closed_form_does_not_excuse_the_rest_of_a_point(values, y, reason):
+    with pytest.raises(Unknown, match=reason):
+        ClosedForms(values).require_inside(Box({"x": UNIT, "y": UNIT}), {"x": Fraction(1, 2), "y": Fraction(y, 2)})
 
 
 def test_no_name_of_a_variable_can_capture_the_kernels_own():

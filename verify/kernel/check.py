@@ -11,6 +11,7 @@ from verify.kernel.points import NotDefined, Point, sign_at
 from verify.kernel.rules import Step
 from verify.kernel.rules.base import require
 from verify.kernel.smoothness import is_evident
+from verify.kernel.sorts import are_core_formulas, terms_in
 
 
 class Lemma(NamedTuple):
@@ -20,6 +21,9 @@ class Lemma(NamedTuple):
 
 def established(lemmas: Sequence[Lemma]) -> set[Goal]:
     """The lemmas' goals, if each follows from earlier ones and evident facts."""
+    # The rules take any other function for one of a single argument, and the search is trusted no more than a file.
+    if not are_core_formulas(terms_in([*lemmas])) or any(claim.expr.is_condition for claim, _ in lemmas):
+        raise CertificateRejected("a lemma holds a term that is not a well-formed formula in core functions")
     goals: set[Goal] = set()
     for number, (claim, step) in enumerate(lemmas, start=1):
         name = f"step {number} ({type(step).__name__.lower()})"

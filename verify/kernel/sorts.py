@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
+
+from msgspec import Struct, structs
 
 from verify.kernel.definitions import DEFINITIONS
 from verify.kernel.functions import BUILT_IN, FUNCTIONS
@@ -30,6 +32,15 @@ def _is_core(op: str) -> bool:
 
 def is_pointwise(op: str) -> bool:
     return op in POINTWISE or _is_core(op) or op in DEFINITIONS
+
+
+def terms_in(value: object) -> Iterator[Expr]:
+    """The terms in a rule's fields."""
+    if isinstance(value, Expr):
+        yield value
+    elif isinstance(value, Struct | tuple | list):
+        for item in structs.astuple(value) if isinstance(value, Struct) else value:
+            yield from terms_in(item)
 
 
 def are_core_formulas(exprs: Iterable[Expr]) -> bool:

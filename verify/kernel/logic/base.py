@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from verify.kernel.binders import is_random, missing_binders
 from verify.kernel.goals import Goal
@@ -13,7 +13,7 @@ from verify.kernel.notation import LOGICAL
 from verify.kernel.obligations import is_total
 from verify.kernel.rules.base import require
 from verify.kernel.setting import Setting
-from verify.kernel.sorts import is_well_formed
+from verify.kernel.sorts import is_well_formed, terms_in
 from verify.kernel.terms import Expr, node, parts
 
 
@@ -74,7 +74,7 @@ class Rule(Struct, frozen=True, tag_field="rule", tag=str.lower, forbid_unknown_
 
 def inference_of(rule: Rule, context: Context) -> Inference:
     """Raises Unknown unless the rule applies, and all that it brings and concludes are whole, well-formed terms."""
-    require(all(map(_stands_alone, _terms_in(rule))), "the step brings a term that is not well formed")
+    require(all(map(_stands_alone, terms_in(rule))), "the step brings a term that is not well formed")
     inference = rule.infer(context)
     claims = [inference.claim, *(premise.claim for premise in inference.premises)]
     require(all(claim.is_condition and _stands_alone(claim) for claim in claims), "a claim is not well formed")
@@ -112,11 +112,3 @@ def may_stand_in(term: Expr, condition: Expr) -> list[Expr]:
     """The premises for putting a term in place of a variable. A variable is always defined, and a term need not be."""
     speaks_of_form = any(part.op == "defined" for part in parts(condition))
     return [node("defined", (term,))] if speaks_of_form and not is_total(term) else []
-
-
-def _terms_in(value: object) -> Iterator[Expr]:
-    if isinstance(value, Expr):
-        yield value
-    elif isinstance(value, Struct | tuple | list):
-        for item in structs.astuple(value) if isinstance(value, Struct) else value:
-            yield from _terms_in(item)
