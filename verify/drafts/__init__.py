@@ -1,4 +1,4 @@
 """A LaTeX draft as statements of the language, each with whatever was not understood around it.
 
-files → structure → prose → clauses (what is assumed, what is claimed) → facts → assembly → reader.
+files → structure → prose → clauses (what is assumed, what is claimed) → facts → assembly → keys → reader.
 """

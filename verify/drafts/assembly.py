@@ -1,33 +1,25 @@
-"""A claim and the facts in force, as one statement of the language."""
+"""A claim and the facts in force, and what each of its symbols turns out to be."""
 
 from __future__ import annotations
 
-import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from fractions import Fraction
-from graphlib import CycleError, TopologicalSorter
 
 from verify.drafts.facts import (
     UNREAD_RANGE,
-    Bound,
     Condition,
     Declaration,
     Directive,
     Fact,
     Independence,
     bound_of,
-    rational,
 )
-from verify.results import Typed
+from verify.drafts.randomness import random_names
 from verify.syntax.latex.chains import Definition
 from verify.syntax.latex.scope import Scope
-from verify.syntax.latex.sets import Set, power
 from verify.syntax.latex.tokens import Unread
-from verify.syntax.latex.tree import MOMENTS, ONE, ZERO, Node, free_names, infix, name, number, rewritten, walk
-
-_KEYS = ("on", "given", "let", "random", "independent", "vectors", "functions", "outline")
+from verify.syntax.latex.tree import MOMENTS, ONE, ZERO, Node, free_names, infix, name, rewritten, walk
 
 
 class Assembly:
@@ -44,10 +36,10 @@ class Assembly:
         self.own = self.expanded(x for claim in claims for x in free_names(claim))
         """The claim's names, and those of its definitions."""
         self._refuse_foreign(self.own)
-        self.formulas = [*claims, *(each.body for each in self._defined(self.own))]
+        self.formulas = [*claims, *(each.body for each in self.defined(self.own))]
         self.vectors = {part.value for part in self._parts() if part.op == "entry"}
         self.vectors |= {x for x in self.own if x in scope.vectors | scope.measured and x not in self.definitions}
-        self.vectors |= {base for x in self.own if (base := self._base(x)) in scope.vectors}
+        self.vectors |= {base for x in self.own if (base := self.base(x)) in scope.vectors}
         if twice := self.vectors & self.definitions.keys():
             raise Unread(f"{min(twice)} is used both with an index and without one")
         for part in self._parts():
@@ -64,18 +56,18 @@ class Assembly:
         self.conditions = [self._indexed(f.content) for f in self.used if isinstance(f.content, Condition)]
         self.lengths = {x: self._length(x) for x in sorted(self.vectors)}
         self.counts = {x for length in self.lengths.values() for x in free_names(length)}
-        self.random = self._random()
+        self.random = random_names(self)
 
     def _parts(self) -> Iterator[Node]:
         return (part for formula in self.formulas for part in walk(formula))
 
-    def _base(self, x: str) -> str:
+    def base(self, x: str) -> str:
         return self.scope.subscripted.get(x, ("",))[0] if x not in self.definitions else ""
 
-    def _sorts(self, x: str) -> set[str]:
+    def sorts(self, x: str) -> set[str]:
         return {each.sort for each in self.declarations.get(x, ())}
 
-    def _defined(self, names: Iterable[str]) -> list[Definition]:
+    def defined(self, names: Iterable[str]) -> list[Definition]:
         contents = (self.definitions[x].content for x in sorted(names) if x in self.definitions)
         return [content for content in contents if isinstance(content, Definition)]
 
@@ -98,7 +90,7 @@ class Assembly:
                     raise Unread(f"{x} is not a real number or a function on ℝ: the text calls it {each.detail!r}")
             if re.match(r"(?:[A-Za-z]|[A-Z]?[a-z]+)(?:cal|bb|frak|scr)(?![a-z])", x) and x not in self.definitions:
                 raise Unread(f"the symbol {x} is not defined, and does not look like a number")
-            if "bold" in x and x not in self.scope.vectors | self.scope.measured and not self._base(x):
+            if "bold" in x and x not in self.scope.vectors | self.scope.measured and not self.base(x):
                 raise Unread(f"the bold symbol {x} is not used as a vector")
 
     def _connected(self) -> list[Fact]:
@@ -116,7 +108,7 @@ class Assembly:
         return [fact for fact in self.facts if fact in used]
 
     def _reach(self, fact: Fact) -> set[str]:
-        return self.expanded(self._base(x) if self._base(x) in self.vectors else x for x in fact.names)
+        return self.expanded(self.base(x) if self.base(x) in self.vectors else x for x in fact.names)
 
     def _touches(self, fact: Fact) -> bool:
         if isinstance(fact.content, Definition | Declaration):
@@ -132,12 +124,12 @@ class Assembly:
         if not isinstance(fact.content, Condition):
             return True
         reach = self._reach(fact)
-        parts = [part for each in (fact.content.node, *(d.body for d in self._defined(reach))) for part in walk(each)]
+        parts = [part for each in (fact.content.node, *(d.body for d in self.defined(reach))) for part in walk(each)]
         objects = {part.value for part in parts if part.op == "entry"} | reach & (
             self.scope.vectors | self.scope.measured
         )
-        objects |= {x for x in reach if "function" in self._sorts(x)}
-        if any("foreign" in self._sorts(x) for x in reach - self.definitions.keys()) or (
+        objects |= {x for x in reach if "function" in self.sorts(x)}
+        if any("foreign" in self.sorts(x) for x in reach - self.definitions.keys()) or (
             objects and objects.isdisjoint(self.own | self.vectors)
         ):
             return False
@@ -146,28 +138,28 @@ class Assembly:
         indices = {
             x
             for part in parts
-            if part.value in self.scope.subscripted and self._base(part.value) not in self.vectors
+            if part.value in self.scope.subscripted and self.base(part.value) not in self.vectors
             for x in free_names(self.scope.subscripted[part.value][1])
         }
         if any(x in indices and x in free_names(fact.content.node) for x, _ in fact.content.ranges):
             return False
         if not self.has_moments and any(part.op in MOMENTS for part in parts):
             return False
-        self.vectors |= objects - {x for x in objects if "function" in self._sorts(x)}
+        self.vectors |= objects - {x for x in objects if "function" in self.sorts(x)}
         return True
 
-    def _with_entries(self, node: Node) -> Node:
+    def with_entries(self, node: Node) -> Node:
         """x_t is an entry of x, where x has turned out to be a vector."""
 
         def entry(part: Node) -> Node | None:
-            is_entry = part.op == "name" and self._base(part.value) in self.vectors and part.value[-2:] != "_0"
-            return Node("entry", (self.scope.subscripted[part.value][1],), self._base(part.value)) if is_entry else None
+            is_entry = part.op == "name" and self.base(part.value) in self.vectors and part.value[-2:] != "_0"
+            return Node("entry", (self.scope.subscripted[part.value][1],), self.base(part.value)) if is_entry else None
 
         return rewritten(node, entry)
 
     def _indexed(self, condition: Condition) -> Condition:
         """A hypothesis on a_i, where nothing else speaks of i, holds for every i."""
-        node = self._with_entries(condition.node)
+        node = self.with_entries(condition.node)
         placed = {
             x
             for fact in self.facts
@@ -190,7 +182,7 @@ class Assembly:
                 last = next(iter(sorted(free_names(part.args[3]))), None)
                 end = part.args[3] if last is None else name(last)
                 given = [fact.content.node for fact in self.facts if isinstance(fact.content, Condition)]
-                everywhere = [each for node in (*self.formulas, *given) for each in walk(self._with_entries(node))]
+                everywhere = [each for node in (*self.formulas, *given) for each in walk(self.with_entries(node))]
                 beyond = any(e.op == "entry" and e.value == vector and e.args[0].op == "+" for e in everywhere)
                 return infix(end, "+", ONE) if beyond else end
         if vector in self.scope.lengths:
@@ -198,57 +190,10 @@ class Assembly:
         others = [each.length for x in sorted(self.vectors) for each in self.declarations.get(x, ()) if each.length]
         return others[0] if others else name(next(x for x in ("d", "n", "d_0", "dim") if x not in self.names))
 
-    def _random(self) -> set[str]:
-        """Whatever stands under E or P is random, unless it is known to be fixed. A number is a random variable too."""
-        if not self.has_moments:
-            if any("random" in self._sorts(x) for x in self.own):
-                self.doubts.append("a random variable was read as any number in its range")
-            return set()
-        random = {x for x in self.names if "random" in self._sorts(x)}
-        typed = {x for each in self.directives for x in each.declared if each.key == "random"}
-        nodes = [*map(self._with_entries, self.claims), *(each.node for each in self.conditions)]
-        outside = {x for claim in nodes[: len(self.claims)] for x in self._outside(claim)}
-        fixed = {
-            x
-            for fact in self.used
-            for x in fact.subjects
-            if (fact.mode == "all" and x[0].islower()) or isinstance(fact.content, Directive)
-        }
-        fixed |= outside | {x for each in self.declarations.values() for d in each for x in d.mentioned}
-        fixed |= {
-            x
-            for node in nodes[len(self.claims) :]
-            for x in self._outside(node)
-            if any(p.op in MOMENTS for p in walk(node))
-        }
-        fixed |= self.counts
-        for moment in (part for node in (*self.formulas, *nodes) for part in walk(node) if part.op in MOMENTS):
-            inside = self.expanded(free_names(self._with_entries(moment))) & (self.names | self.vectors)
-            inside = {x for x in inside - self.definitions.keys() if "function" not in self._sorts(x)}
-            inside = {self._base(x) if self._base(x) in self.vectors else x for x in inside}
-            likely = {
-                x for x in inside - fixed if x in random or x[0].isupper() or (x[0] in "gwxyz" and not self._sorts(x))
-            }
-            for x in sorted((likely or inside - fixed) - random):
-                random.add(x)
-                self.doubts.append(f"{x} was taken to be random, with any law")
-            if inside.isdisjoint(random | typed):
-                raise Unread(f"nothing in {moment} is known to be random")
-        if loose := outside & random:
-            raise Unread(f"the random variable {min(loose)} also stands outside every expectation")
-        return random
-
-    def _outside(self, node: Node) -> set[str]:
-        """The names that are used outside all expectations."""
-        bare = rewritten(node, lambda part: ONE if part.op in MOMENTS else None)
-        found = free_names(bare)
-        inner = [self._outside(d.body) - set(d.parameters) for d in self._defined(found)]
-        return found.union(*inner)
-
     @property
     def numbers(self) -> list[str]:
         """The variables that are neither defined, random, vectors nor functions."""
-        nodes = [*map(self._with_entries, self.formulas[: len(self.claims)])]
+        nodes = [*map(self.with_entries, self.formulas[: len(self.claims)])]
         names = {x for node in nodes for x in free_names(node)}
         names |= {x for each in self.conditions for x in free_names(each.node) - {y for y, _ in each.ranges}}
         names |= {
@@ -261,7 +206,7 @@ class Assembly:
             for x in free_names(end)
         }
         names |= {
-            x for d in self._defined(self.names) for x in free_names(self._with_entries(d.body)) - set(d.parameters)
+            x for d in self.defined(self.names) for x in free_names(self.with_entries(d.body)) - set(d.parameters)
         }
         names |= {
             x for each in self.names for d in self.declarations.get(each, ()) for x in d.mentioned if self.has_moments
@@ -272,81 +217,24 @@ class Assembly:
             *self.random,
             *(x for each in self.directives for x in each.declared),
         }
-        return sorted(x for x in names if "function" not in self._sorts(x))
+        return sorted(x for x in names if "function" not in self.sorts(x))
 
     def unknown(self) -> list[str]:
         """The symbols of which no hypothesis speaks."""
         facts = [fact for fact in self.used if not fact.is_definition and fact.sort != "unknown"]
-        known = {self._base(x) if self._base(x) in self.vectors else x for fact in facts for x in fact.names}
+        known = {self.base(x) if self.base(x) in self.vectors else x for fact in facts for x in fact.names}
         known |= self.counts | self.scope.measured
         return [x for x in (*self.numbers, *sorted(self.random | self.vectors)) if x not in known]
 
     def integers(self) -> set[str]:
         """Those that are said to be integers, or that count the terms of a sum."""
         counting = set(self.counts)
-        for part in (part for formula in self.formulas for part in walk(self._with_entries(formula))):
+        for part in (part for formula in self.formulas for part in walk(self.with_entries(formula))):
             if part.op == "entry" or part.value in ("factorial", "binomial"):
                 counting |= {x for arg in part.args for x in _whole_names(arg)}
             elif part.op == "bind" and part.value != "integral":
                 counting |= {x for arg in part.args[2:] for x in _whole_names(arg)}
-        return counting | {x for x in self.names if "integer" in self._sorts(x)}
-
-    def typed(self) -> Typed:
-        keys: dict[str, list[str]] = {key: [] for key in _KEYS}
-        conditions, integers = list(self.conditions), self.integers()
-        lengths = {length.value for length in self.lengths.values()}
-        for x in self.numbers:
-            within = _taken_range(x, conditions, x in integers)
-            keys["on"] += [f"{x} in {within}"] if x not in lengths or within.lo or within.hi else []
-        for x in sorted(self.vectors | self.random):
-            if any(x in each.declared for each in self.directives):
-                continue
-            law = (
-                next((each.detail for each in self.declarations.get(x, ()) if each.detail), "")
-                if x in self.random
-                else ""
-            )
-            entries = f"~ {law}" if law else f"in {_taken_range(x, conditions, x in integers)}"
-            keys["random" if x in self.random else "vectors"].append(f"{x} {entries}{power(self.lengths.get(x))}")
-        keys["given"] += map(self._given, conditions)
-        keys["let"] += [str(each._replace(body=self._with_entries(each.body))) for each in self._in_order()]
-        for x in sorted(self.names):
-            if "function" in self._sorts(x) and x not in self.definitions:
-                classes = ", ".join(each.detail for each in self.declarations[x] if each.detail)
-                keys["functions"].append(f"{x}: {classes}" if classes else x)
-        for group in (fact.content for fact in self.used if isinstance(fact.content, Independence)):
-            members = [x for x in group.names if x in self.random]
-            keys["independent"] += [", ".join(members)] if len(members) > 1 or self.vectors & set(members) else []
-        for directive in self.directives:
-            keys[directive.key].insert(0 if directive.key == "let" else len(keys[directive.key]), directive.text)
-        claim = " and ".join(str(self._with_entries(each)) for each in self.claims)
-        return Typed(claim, **{key: tuple(dict.fromkeys(texts)) for key, texts in keys.items()})
-
-    def _in_order(self) -> list[Definition]:
-        needed = {each.name: each for each in self._defined(self.names)}
-        needs = {
-            x: sorted((free_names(each.body) - set(each.parameters)) & needed.keys()) for x, each in needed.items()
-        }
-        try:
-            return [needed[x] for x in TopologicalSorter(needs).static_order()]
-        except CycleError as cycle:
-            raise Unread(
-                f"the definitions of {' and '.join(sorted(set(cycle.args[1])))} go round in a circle"
-            ) from None
-
-    def _given(self, condition: Condition) -> str:
-        ranges = []
-        for x, within in condition.ranges:
-            entries = [part for part in walk(condition.node) if part.op == "entry" and x in free_names(part.args[0])]
-            if entries:
-                shifts = {entry.args[0].op for entry in entries}
-                last = self.lengths[entries[0].value]
-                last = (last.args[0] if last.op == "+" else infix(last, "-", ONE)) if "+" in shifts else last
-                within = within or Set()
-                first = within.lo if within.lo and within.lo_closed else number(2 if "-" in shifts else 1)
-                within = Set(first, within.hi if within.hi and within.hi_closed else last, True, True, is_integer=True)
-            ranges.append(f" for all {x} in {within or Set()}")
-        return str(condition.node) + "".join(ranges)
+        return counting | {x for x in self.names if "integer" in self.sorts(x)}
 
 
 def _with_equations_solved(facts: Sequence[Fact], scope: Scope) -> list[Fact]:
@@ -370,26 +258,3 @@ def _whole_names(node: Node) -> set[str]:
     if node.op in ("+", "-", "*", "neg"):
         return {x for arg in node.args for x in _whole_names(arg)}
     return {node.value} if node.op == "name" else set()
-
-
-def _taken_range(x: str, conditions: list[Condition], is_integer: bool) -> Set:
-    """The tightest range that the rational bounds on x, or on all its entries, give. They leave the list."""
-    ends: dict[int, list[tuple[Fraction, Bound]]] = {-1: [], 1: []}
-    for condition in list(conditions):
-        node = condition.node
-        if len(condition.ranges) == 1 and condition.ranges[0][1] is None:
-            entry = Node("entry", (name(condition.ranges[0][0]),), x)
-            node = rewritten(node, {entry: name(x)}.get)
-        elif condition.ranges:
-            continue
-        bound = bound_of(node)
-        if bound and bound.name == x and bound.side and (value := rational(bound.end)) is not None:
-            ends[bound.side].append((value, bound))
-            conditions.remove(condition)
-    lo = max(ends[-1], key=lambda end: (end[0], not end[1].is_closed), default=None)
-    hi = min(ends[1], key=lambda end: (end[0], end[1].is_closed), default=None)
-    if not is_integer:
-        return Set(lo and lo[1].end, hi and hi[1].end, bool(lo and lo[1].is_closed), bool(hi and hi[1].is_closed))
-    first = lo and number(math.ceil(lo[0]) if lo[1].is_closed else math.floor(lo[0]) + 1)
-    last = hi and number(math.floor(hi[0]) if hi[1].is_closed else math.ceil(hi[0]) - 1)
-    return Set(first, last, True, True, is_integer=True)

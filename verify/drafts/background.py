@@ -17,7 +17,7 @@ from verify.drafts.prose import Prose
 from verify.drafts.structure import Block
 from verify.syntax.latex import chains
 from verify.syntax.latex.chains import Definition
-from verify.syntax.latex.grammar import symbols
+from verify.syntax.latex.names import symbols
 from verify.syntax.latex.scope import Scope
 from verify.syntax.latex.tokens import Token, source
 

@@ -19,7 +19,7 @@ from verify.drafts.structure import Block
 from verify.drafts.vocabulary import unread
 from verify.syntax.latex import chains
 from verify.syntax.latex.displays import Chain
-from verify.syntax.latex.grammar import applied, symbols
+from verify.syntax.latex.names import applied, symbols
 from verify.syntax.latex.scope import Scope
 from verify.syntax.latex.tokens import Token, source
 from verify.syntax.latex.tree import Node

@@ -15,6 +15,7 @@ from verify.drafts.directives import SKIPPED, Directives
 from verify.drafts.doubts import Doubt, Doubts
 from verify.drafts.facts import Fact
 from verify.drafts.files import Sources
+from verify.drafts.keys import as_typed
 from verify.drafts.passes import Assertion, Pass
 from verify.drafts.structure import Block, outline
 from verify.results import Skipped, Source
@@ -168,7 +169,7 @@ class _Reader:
             if any(claim.op == "!=" for claim in claims):
                 raise Unread("a claim with ≠ is not checked")
             assembly = Assembly(claims, assertion.context.facts, scope)
-            assembly.typed()
+            as_typed(assembly)
         except Unread as error:
             return error
         except RecursionError:

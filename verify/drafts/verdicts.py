@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from verify.drafts.assembly import Assembly
 from verify.drafts.facts import Condition, Content, Fact
+from verify.drafts.keys import as_typed
 from verify.drafts.margins import Unsaid, domain, unsaid
 from verify.drafts.reader import Passage
 from verify.errors import InputError
@@ -31,7 +32,7 @@ _MOST_REPAIRED_NAMES = 3
 
 def typed(passage: Passage, more: Sequence[Content] = ()) -> Typed:
     facts = [*passage.facts, *(Fact(content, Token(""), "let", "proof") for content in more)]
-    return Assembly(passage.claims, facts, passage.scope).typed()
+    return as_typed(Assembly(passage.claims, facts, passage.scope))
 
 
 def check(passage: Passage, seed: int) -> Verdict:

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from verify.syntax.latex.cursor import RELATIONS, Cursor, split
 from verify.syntax.latex.displays import LOOSE, Chain, is_name
-from verify.syntax.latex.grammar import Reader, uncalled
+from verify.syntax.latex.grammar import Reader
+from verify.syntax.latex.names import note_subscript, uncalled
 from verify.syntax.latex.scope import Scope
 from verify.syntax.latex.sets import read_set
 from verify.syntax.latex.tokens import Token, Unread, source
@@ -81,7 +82,7 @@ def subjects(tokens: Sequence[Token], scope: Scope) -> list[Subject] | None:
     if all(map(is_name, parts)):
         symbols = [Cursor(part, part[0], scope.distinct).symbol() for part in parts]
         for symbol in symbols:
-            Reader([], scope, symbol.token).note_subscript(symbol)
+            note_subscript(Reader([], scope, symbol.token), symbol)
         return [Subject(scope.spelling(symbol.name)) for symbol in symbols]
     named = [Cursor(part, part[0], scope.distinct).symbol() for part in parts if is_name(part)]
     if written[-2:-1] == [r"\dots"] and len(named) == len(parts) - 1 > 1 and len({each.base for each in named}) == 1:

@@ -13,6 +13,7 @@ from verify.syntax.latex.tokens import Token, Unread, source
 BRACKETS = {"(": ")", "[": "]", r"\{": r"\}", "{": "}", r"\langle": r"\rangle", r"\lvert": r"\rvert"}
 BRACKETS |= {r"\lVert": r"\rVert", r"\lfloor": r"\rfloor", r"\lceil": r"\rceil", r"\begin{cases}": r"\end{cases}"}
 BRACKETS |= {r"\begin{dcases}": r"\end{dcases}"}
+GROUPS = ("(", "[", r"\{")
 RELATIONS = {"<": "<", r"\le": "<=", ">": ">", r"\ge": ">=", "=": "==", r"\ne": "!="}
 _CLOSERS = frozenset(BRACKETS.values())
 _IN_A_SUBSCRIPT = {"+": "_plus_", "-": "_minus_", ",": "_", "*": "star", "'": "prime", r"\infty": "inf"}

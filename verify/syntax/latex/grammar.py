@@ -4,29 +4,21 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import reduce
-from itertools import count
 
-from verify.kernel.definitions import added_function
 from verify.syntax.grammar import Parser
 from verify.syntax.latex import operators
 from verify.syntax.latex.clean import GAP, TEXT
-from verify.syntax.latex.cursor import BRACKETS, RELATIONS, Cursor, Symbol, outermost, split
-from verify.syntax.latex.operators import VARYING
+from verify.syntax.latex.cursor import BRACKETS, GROUPS, RELATIONS, Cursor, split
+from verify.syntax.latex.names import named, uncalled
 from verify.syntax.latex.scope import Scope
 from verify.syntax.latex.tokens import MAX_NESTING, Token, Unread, source
-from verify.syntax.latex.tree import INFINITY, ONE, ZERO, Node, call, infix, name, number
+from verify.syntax.latex.tree import INFINITY, ONE, ZERO, Node, call, infix, number
 
-_GROUPS = ("(", "[", r"\{")
 _BARS = ("|", r"\|")
 _LONGEST = 5000
 _COMMANDS = re.compile(r"\\(?:ln|log|exp|(?:arc)?(?:sin|cos|tan)|cot|sinh|cosh|tanh|coth)")
 _UNMARKED = re.compile(r"(?:ln|log|exp|sin|cos|tanh|max|min)(?=[(_]|\\)")
-_LETTER_FUNCTIONS = {"Gamma": "Gamma", "Phi": "Phi", "W_0": "lambertw", "psi_0": "digamma", "psi_1": "trigamma"}
-_ORDERS = ("O", "o", "Ocal", "Otilde", "Ocaltilde", "Omega", "Omegatilde", "Theta", "Thetatilde")
-_NOT_VARIABLES = ("E", "Pi", "Gamma", "Phi")
-"""In plain text these are a constant or a function, unless they are declared."""
 
 
 class Reader(Cursor):
@@ -72,7 +64,7 @@ class Reader(Cursor):
         members, signs = split(tokens, RELATIONS)
         if not signs:
             inner = self.inner(tokens)
-            if inner.token.text in _GROUPS and len(inner.peek_enclosed()) == len(inner.tokens) - 2:
+            if inner.token.text in GROUPS and len(inner.peek_enclosed()) == len(inner.tokens) - 2:
                 return inner.condition(inner.enclosed())
             raise Unread(f"a comparison is needed here, not {source(tokens)[:40]}", tokens[0] if tokens else self.token)
         sides = [self.expression(member) for member in members]
@@ -182,7 +174,7 @@ class Reader(Cursor):
         token, text = self.token, self.token.text
         if text.isdecimal() or (text == "." and self.ahead(1).text.isdecimal()):
             return self.digits()
-        if text in _GROUPS:
+        if text in GROUPS:
             return self.argument()
         if self.take(r"\infty"):
             return INFINITY
@@ -203,7 +195,7 @@ class Reader(Cursor):
             self.index = start
         if _COMMANDS.fullmatch(text):
             return self.function(Parser.vocabulary.function_named(self.advance().text[1:]) or "", token)
-        return self.named(self.symbol())
+        return named(self, self.symbol())
 
     def digits(self) -> Node:
         digits = ""
@@ -219,7 +211,7 @@ class Reader(Cursor):
         base = below if base is None else base
         if base is not None and function != "log":
             raise Unread(f"a subscript on {function} is not read", token)
-        if self.token.text in _GROUPS:
+        if self.token.text in GROUPS:
             args = self.arguments(self.enclosed())
             if function == "log" and self.token.text in ("^", "("):
                 self.scope.assume("the logarithm was taken to end with its bracket")
@@ -252,124 +244,6 @@ class Reader(Cursor):
             return operators.moment_named(symbol, self) is not None
         return text in operators.LARGE or _COMMANDS.fullmatch(text) is not None
 
-    def named(self, symbol: Symbol) -> Node:
-        scope, token = self.scope, symbol.token
-        if moment := operators.moment_named(symbol, self):
-            return operators.moment(self, moment, symbol)
-        if self.token.text in _GROUPS and (node := operators.divergence(self, symbol)):
-            return node
-        base = scope.spelling(symbol.base)
-        if symbol.below is not None and (base in scope.vectors or self._is_bound(symbol.below)):
-            return self._entry(symbol, base)
-        written = scope.spelling(symbol.name)
-        if written in self.bound:
-            return name(written)
-        if node := self._application(symbol, written):
-            return node
-        if not scope.declares(written):
-            if written in ("e", "pi"):
-                return Node("constant", (), written)
-            if symbol.is_word and (
-                function := Parser.vocabulary.function_named(symbol.stem) or added_function(symbol.stem)
-            ):
-                scope.assume(f"{symbol.stem} was taken to be the usual function of that name")
-                return self.function(function, token, symbol.below)
-            if symbol.stem in _ORDERS and self.token.text in _GROUPS:
-                raise Unread("an order of growth, such as O(…), is not read", token)
-            if (symbol.is_word and self.starts_symbol()) or (written == "d" and token.text != "d"):
-                raise Unread(f"the operator {symbol.stem} is not read", token)
-            if written in _NOT_VARIABLES and not scope.may_guess:
-                raise Unread(f"give {written} a range, if it is a variable", token)
-        if self.token.text == "(" or (self.token.text == "[" and symbol.is_word):
-            if value := self._abstracted(symbol, written):
-                return value
-            self._require_factor(symbol, written)
-        self.note_subscript(symbol)
-        return name(written)
-
-    def note_subscript(self, symbol: Symbol) -> None:
-        """In a draft, x_t may later turn out to be an entry of a vector x."""
-        if symbol.below is not None and self.scope.may_guess:
-            with suppress(Unread):
-                self.scope.subscripted[symbol.name] = symbol.base, self.expression(symbol.below)
-
-    def _is_bound(self, index: Sequence[Token]) -> bool:
-        letters = [token.text.lstrip("\\") for token in index]
-        return TEXT[1:] not in letters and "mathrm" not in letters and any(each in self.bound for each in letters)
-
-    def _entry(self, symbol: Symbol, base: str) -> Node:
-        index = self.expression(symbol.below or [])
-        if base in self.scope.families:
-            return self._member(symbol, base, index)
-        if base not in self.scope.vectors and not self.scope.may_guess:
-            raise Unread(f"{base} has an index, so declare it under vectors or random", symbol.token)
-        if self.token.text == "(" and _is_one_symbol(self.peek_enclosed()):
-            raise Unread(f"the function {symbol.base}_{source(symbol.below or [])} is not defined", symbol.token)
-        return Node("entry", (index,), base)
-
-    def _member(self, symbol: Symbol, base: str, index: Node) -> Node:
-        function, takes_arguments = self.scope.families[base]
-        return Node("apply", (index, *(self.arguments(self.enclosed()) if takes_arguments else ())), function)
-
-    def _application(self, symbol: Symbol, written: str) -> Node | None:
-        scope = self.scope
-        if symbol.below is not None and symbol.base in scope.families and written not in scope.variables:
-            return self._member(symbol, symbol.base, self.expression(symbol.below))
-        function = scope.spelling(symbol._replace(primes=0).name)
-        is_inverse = source(self.tokens[self.index :][:6]) == "^{-1}("
-        meaning = scope.meanings.get(written) or (None if scope.declares(written) else _LETTER_FUNCTIONS.get(written))
-        if meaning == "Phi" and is_inverse:
-            self.script("^")
-            meaning = "Phi_inv"
-        if meaning and self._is_called():
-            if written not in scope.meanings and meaning != "Gamma":
-                scope.assume(f"{written} was taken to be the function {meaning}")
-            return self.function(meaning, symbol.token)
-        if function not in scope.functions or written in scope.variables:
-            return None
-        if is_inverse:
-            raise Unread(f"the inverse of {function} is not read", symbol.token)
-        start, above = self.index, self.script("^")
-        if self.token.text != "(" or source(above or [])[:1] == "(":
-            self.index = start
-            if function in scope.values:
-                return Node("apply", tuple(map(name, scope.values[function])), function)
-            raise Unread(f"the function {function} stands here without an argument", symbol.token)
-        args = self.arguments(self.enclosed())
-        node = Node("apply", tuple(args), function + "'" * symbol.primes)
-        return node if above is None else infix(node, "^", self.expression(above))
-
-    def _is_called(self) -> bool:
-        start, _ = self.index, self.script("^")
-        is_called, self.index = self.token.text in _GROUPS, start
-        return is_called
-
-    def _abstracted(self, symbol: Symbol, written: str) -> Node | None:
-        """In a draft, the value of a function that is not defined is some number. What holds for all holds for it."""
-        inside, scope = self.peek_enclosed(), self.scope
-        is_function = written in scope.applied or (written not in scope.variables and len(split(inside, ",")[0]) > 1)
-        is_fixed = scope.may_abstract and not self.integrals and VARYING not in self.bound
-        letters = [token.text.lstrip("\\") for token in (*inside, *(symbol.below or ()))]
-        if not (scope.may_guess and is_function and is_fixed) or set(letters) & set(self.bound):
-            return None
-        key = f"{written}({source(self.enclosed())})"
-        if key not in scope.abstracted:
-            words = [word for word in letters[: len(inside)] if word.isascii() and word.isalnum()]
-            stem = "_".join([written, "at", *words[:4]])
-            taken = set(scope.abstracted.values())
-            scope.abstracted[key] = next(each for n in count(1) if (each := stem + f"_{n}" * (n > 1)) not in taken)
-        return name(scope.abstracted[key])
-
-    def _require_factor(self, symbol: Symbol, written: str) -> None:
-        """Before a bracket, a letter is a factor only if it is known to be a number."""
-        inside = self.peek_enclosed()
-        is_number = (written in self.scope.variables or written in self.letters) and written not in self.scope.applied
-        is_list = any(token.text in (",", ";", r"\mid") for _, token in outermost(inside))
-        if is_number and not is_list and (not _is_one_symbol(inside) or self.ahead(len(inside) + 2).text == "^"):
-            return
-        hint = "" if self.scope.may_guess else rf"; define it with let, or write {written} \cdot (…) for a product"
-        raise Unread(f"the function {written} is not defined{hint}", symbol.token)
-
 
 def _without_layout(tokens: Sequence[Token]) -> list[Token]:
     """Only the rows and columns of cases mean something."""
@@ -378,39 +252,6 @@ def _without_layout(tokens: Sequence[Token]) -> list[Token]:
         cases += token.text.endswith("cases}") * (1 if token.text in BRACKETS else -1)
         kept += [token] if cases or token.text not in ("&", "\\\\", GAP) else []
     return kept
-
-
-def _is_one_symbol(tokens: Sequence[Token]) -> bool:
-    """As in f(x) or f(0), where brackets would be pointless around a factor."""
-    cursor = Cursor(tokens, Token(""))
-    try:
-        if cursor.starts_symbol():
-            cursor.symbol()
-    except Unread:
-        return False
-    return not cursor.token.text or (cursor.index == 0 and source(tokens).isdecimal())
-
-
-def symbols(tokens: Sequence[Token], scope: Scope) -> list[tuple[str, Sequence[Token] | None]]:
-    """The name of each symbol, and what is in the round bracket after it, if one follows. Nothing is refused."""
-    cursor, found = Cursor(tokens, Token(""), scope.distinct), []
-    while cursor.token.text:
-        start = cursor.index
-        try:
-            written = scope.spelling(cursor.symbol().name)
-            found.append((written, cursor.peek_enclosed() if cursor.token.text == "(" else None))
-        except Unread:
-            cursor.index = start + 1
-    return found
-
-
-def uncalled(tokens: Sequence[Token], scope: Scope) -> set[str]:
-    return {written for written, inside in symbols(tokens, scope) if inside is None}
-
-
-def applied(tokens: Sequence[Token], scope: Scope) -> set[str]:
-    """The names that are written as functions, as f is in f(x)."""
-    return {written for written, inside in symbols(tokens, scope) if inside is not None and _is_one_symbol(inside)}
 
 
 def _with_connectives(tokens: Sequence[Token]) -> list[Token]:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from verify.syntax.latex.cursor import BRACKETS, RELATIONS, Symbol, outermost, split
+from verify.syntax.latex.cursor import BRACKETS, GROUPS, RELATIONS, Symbol, outermost, split
 from verify.syntax.latex.scope import Scope
 from verify.syntax.latex.tokens import Token, Unread, source
 from verify.syntax.latex.tree import INFINITY, ONE, Node, call, free_names, infix, name, number, rewritten, walk
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 
 VARYING = ""
 """Among the bound variables, it says that any letter may vary here, as under an expectation."""
-_GROUPS = ("(", "[", r"\{")
 _MOMENTS = {"Ebb": "E", "Pbb": "P", "Pr": "P", "Prob": "P", "Var": "Var", "var": "Var", "Vbb": "Var", "Cov": "Cov"}
 _MOMENTS |= {"cov": "Cov", "indicator": "indicator", "Ibb": "indicator"}
 _MOMENTS_BEFORE_BRACKETS = {"E": "E", "Ebold": "E", "P": "P", "Pbold": "P", "Ibold": "indicator"}
@@ -175,7 +174,7 @@ def _entrywise(r: Reader, body: Node, index: str, token: Token) -> Node:
 def _series(r: Reader) -> Node:
     token = r.advance()
     index, ends = _limits(r, token)
-    bracketed = r.index + len(r.peek_enclosed()) + 2 if r.token.text in (*_GROUPS, "{") else 0
+    bracketed = r.index + len(r.peek_enclosed()) + 2 if r.token.text in (*GROUPS, "{") else 0
     is_fraction, body = r.token.text == r"\frac", _body(r, index, token)
     if (
         token.text == r"\prod"
@@ -193,7 +192,7 @@ def _series(r: Reader) -> Node:
 
 def _extreme(r: Reader) -> Node:
     token = r.advance()
-    if r.token.text in _GROUPS:
+    if r.token.text in GROUPS:
         args = r.arguments(r.enclosed())
         if len(args) > 1 or is_vector(args[0], r.scope):
             return call(token.text[1:], *args)
@@ -257,7 +256,7 @@ def moment_named(symbol: Symbol, r: Reader) -> str | None:
     moment = _MOMENTS_BEFORE_BRACKETS.get(symbol.stem)
     if moment == "E":
         return moment if r.token.text == "[" or symbol.token.text != "E" else None
-    is_event = r.token.text in _GROUPS and any(each.text in RELATIONS for each in r.peek_enclosed())
+    is_event = r.token.text in GROUPS and any(each.text in RELATIONS for each in r.peek_enclosed())
     return moment if is_event else None
 
 
@@ -284,7 +283,7 @@ def _moment(r: Reader, kind: str, symbol: Symbol) -> Node:
         refusal = f"the subscript on {kind} is not read: declare the variable under random"
         if source(below).lstrip("\\") not in r.scope.variables or r.scope.may_guess:
             r.scope.guess(f"the law {source(below)} was not read", refusal, token)
-    if r.token.text not in _GROUPS:
+    if r.token.text not in GROUPS:
         if kind != "E":
             raise Unread(f"{kind} needs brackets", token)
         return Node(kind, (r.product(stops=r.starts_operator),))

@@ -1,0 +1,126 @@
+"""The words for the rules of algebra: signs, identities and sums of squares."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from verify.kernel import rules
+from verify.kernel.algebra.normal_form import quotient
+from verify.kernel.goals import Goal
+from verify.kernel.rules.guards import unguard
+from verify.kernel.terms import ONE, ZERO, Expr, add, call, gap_of, mul
+from verify.prover.explain.narrator import Narrator, sign
+from verify.prover.explain.script import Line, Part, listed
+from verify.prover.explain.steps.base import arguments, it_is_enough, tells
+
+
+@tells(rules.Signs)
+def _signs(n: Narrator, step: rules.Signs, claim: Goal, h: Expr) -> Iterator[Line]:
+    yield n.evident(claim, h)
+
+
+@tells(rules.Combine)
+def _combine(n: Narrator, step: rules.Combine, claim: Goal, h: Expr) -> Iterator[Line]:
+    factor, core = n.core(claim)
+    if core != claim:
+        name = h if factor is ONE else n.name()
+        if name is not h:
+            yield f"We have {n.say(h, '=', factor * name)}, where {n.define(name, core)}. {it_is_enough(n, name, core)}"
+        yield from n.lines(core, name)
+        return
+    premises = list(dict.fromkeys(step.premises(claim)))
+    factors = {factor for term in step.products for factor, _ in term}
+    needed = sorted((each for each in premises if each.expr in factors and n.takes_words(each)), key=lambda g: g.strict)
+    hard = list({premise.expr: premise for premise in needed}.values())  # the strict one, where there are two
+    names = {premise.expr: n.name() for premise in hard}
+    total = add(*[mul(*[names.get(factor, factor) ** power for factor, power in term]) for term in step.products])
+    identity = step.weight * h, "=", total
+    positive = f" The weight {n.say(step.weight)} is positive, up to a set with no interior."
+    if not hard:
+        why = "every term is nonnegative" if len(step.products) > 1 else "the signs of its factors show"
+        yield f"We have {n.say(*identity, *sign(claim.strict))}, as {why}." + positive * bool(step.weight.variables)
+    else:
+        meanings = listed(n.define(names[premise.expr], premise) for premise in hard)
+        enough = listed(n.say(names[premise.expr], *sign(premise.strict)) for premise in hard)
+        yield f"We have {n.say(*identity)}, where {meanings}. So it is enough that {enough}."
+    for premise in hard:
+        name = names[premise.expr]
+        lines = n.lines(premise, name)
+        yield from lines if len(hard) == 1 else [Part(f"To see that {n.say(name, *sign(premise.strict))}", lines)]
+    yield from n.side_facts(claim, [premise for premise in premises if premise not in needed])
+
+
+@tells(rules.Compare)
+def _compare(n: Narrator, step: rules.Compare, claim: Goal, h: Expr) -> Iterator[Line]:
+    *needs, rest = step.premises(claim)
+    name, sides = n.name(), (step.larger, step.smaller)
+    if isinstance(step.through, str):
+        larger, smaller = (call(step.through, side) for side in sides)
+        how = "Taking logarithms" if step.through == "log" else "Exponentiating"
+    else:
+        larger, smaller = (side**step.through for side in sides)
+        power = "squaring" if step.through == 2 else f"raising to the power {step.through}"
+        how = f"The left side is nonnegative, so on {power}"
+    goal = n.say(step.larger, sign(claim.strict)[0], step.smaller)
+    yield from [f"This says that {goal}."] if step.smaller is not ZERO else []
+    yield f"{how}, it is enough that {n.say(name, '=', larger - smaller, *sign(rest.strict))}."
+    yield from n.lines(rest, name)
+    yield from n.side_facts(claim, needs)
+
+
+@tells(rules.Polynomial)
+def _polynomial(n: Narrator, step: rules.Polynomial, claim: Goal, h: Expr) -> Iterator[Line]:
+    shown = n.say(h) if n.formulas.get(h) is claim.expr else n.define(h, claim)
+    atoms = listed(map(n.say, quotient(claim.expr, claim.box).generators))
+    yield f"As a polynomial in {atoms}, {shown} is nonnegative, by a cylindrical decomposition in exact arithmetic."
+
+
+@tells(rules.Isolate)
+def _isolate(n: Narrator, step: rules.Isolate, claim: Goal, h: Expr) -> Iterator[Line]:
+    *needs, rest = step.premises(claim)
+    name, bound = n.name(), n.say(step.part, sign(claim.strict, step.side)[0], step.bound)
+    enough = n.define(name, rest, *sign(rest.strict))
+    yield f"This says that {bound}. By the inverse function, it is enough that {enough}."
+    yield from n.lines(rest, name)
+    yield from n.side_facts(claim, needs)
+
+
+def _term(n: Narrator, term: rules.Term, conditions: tuple[Expr, ...]) -> Expr:
+    """A term as the reader sees it, with a name in place of a large sum of squares."""
+    squares = n.script.name("SQ") if len(term.basis) > 1 else ONE
+    if len(term.basis) == 1:
+        squares = term.gram[0][0] * term.basis[0] ** 2
+    return mul(*term.factors, *[gap_of(conditions[k]) for k in term.conditions], squares)
+
+
+@tells(rules.Multipliers)
+def _multipliers(n: Narrator, step: rules.Multipliers, claim: Goal, h: Expr) -> Iterator[Line]:
+    conditions, body = unguard(claim.expr)
+    premises, first = step.premises(claim), step.terms[0]
+    if step.terms == (rules.Term(first.factors[:1]),) and first.factors and step.weight is ONE:
+        yield from [f"Collecting terms, {n.define(h, premises[-1])}."] if first.factors[0] is not body else []
+        yield from n.lines(premises[-1], h)
+        return
+    total = add(*[_term(n, term, conditions) for term in step.terms])
+    yield f"We have {n.say(ZERO if step.weight is ZERO else step.weight * h, '=', total)}."
+    if sizes := [str(len(term.basis)) for term in step.terms if len(term.basis) > 1]:
+        yield f"The named factors are sums of {listed(sizes)} squares, whose matrices are in the certificate."
+    why = "By the hypotheses, each" if any(term.conditions for term in step.terms) else "Each"
+    if step.weight is ZERO:
+        yield f"{why} term is nonnegative and the first is positive, so this case cannot occur."
+    else:
+        strictly = " and the first is positive" * claim.strict
+        yield f"{why} term is nonnegative{strictly}, so {n.say(h, *sign(claim.strict))}."
+    yield from arguments(n, reversed(premises))
+
+
+@tells(rules.Powers)
+def _powers(n: Narrator, step: rules.Powers, claim: Goal, h: Expr) -> Iterator[Line]:
+    *needs, rest = step.premises(claim)
+    name, power = n.name(), "squaring" if step.exponent == 2 else f"raising to the power {step.exponent}"
+    yield (
+        f"This says that {n.say(step.larger, sign(claim.strict)[0], step.smaller)}. The left side is nonnegative, so "
+        f"on {power}, it is enough that {n.define(name, rest, *sign(rest.strict))}."
+    )
+    yield from n.lines(rest, name)
+    yield from arguments(n, needs)
