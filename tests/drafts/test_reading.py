@@ -81,6 +81,25 @@ def lemma(statement, proof=""):
             ["dot(u, v) <= norm(u)*norm(v); vectors u in R^d; vectors v in R^d"],
         ),
         (
+            r"For real $x$, $x \le |x|$, and moreover $x^2 \ge 0$.",
+            ["x <= abs(x); on x in R", "x^2 >= 0; on x in R"],
+        ),
+        (r"For $x > 0$, $x^2 \le x$ follows from $x \le 1$.", ["x^2 <= x; on x in (0,1]"]),
+        (r"We have $\sup_{x > 0} x e^{-x} \le 1$.", ["x*e^(-x) <= 1; on x in (0,oo)"]),
+        (r"Let $n$ be an integer no smaller than two. Then $n^2 > n$.", ["n^2 > n; on n in {2,3,...}"]),
+        (
+            r"Let $a_1 \ge \dots \ge a_n > 0$. Then $a_i \le a_1$ for all $i$.",
+            [
+                "a[i] <= a[1]; on i in {1,2,...}; given a[i] >= a[i + 1] for all i in {1,...,n - 1}; given a[n] > 0; "
+                "given i <= n; vectors a in (0,oo)^n"
+            ],
+        ),
+        (
+            r"Let $x_1, \dots, x_n$ satisfy $x_{t+1} \le x_t$ for $t = 1, \dots, n-1$. Then $x_n \le x_1$.",
+            ["x[n] <= x[1]; given x[t + 1] <= x[t] for all t in {1,...,n - 1}; vectors x in R^n"],
+        ),
+        (r"Let $U$ be uniform on $[0,1]$. Then $\E U \le 1$.", ["E[U] <= 1; random U ~ Uniform(0, 1)"]),
+        (
             r"The function $f(x) = x^2$ is increasing on $[0,\infty)$.",
             [
                 "f(x_left) <= f(x_right); on x_left in [0,oo); on x_right in [0,oo); given x_left < x_right; "
@@ -116,6 +135,47 @@ def test_what_cannot_be_read_is_skipped_with_its_reason(draft, statement, why):
     assert why in found.skipped[0].why
 
 
+@pytest.mark.parametrize(
+    ("hypotheses", "groups"),
+    [
+        (r"Let $X_1,\dots,X_n$ and $Y_1,\dots,Y_n$ be independent.", ("X, Y", "X", "Y")),
+        (r"Let $X_1,\dots,X_n \overset{\text{i.i.d.}}{\sim} N(0,1)$, and $Y_1,\dots,Y_n \sim N(0,1)$.", ("X",)),
+        (r"Let $X_i$, $i = 1,\dots,n$, be independent, and let $Y_1,\dots,Y_n$ be random variables.", ("X",)),
+        (r"Let $X_1,\dots,X_n$ and $Y_1,\dots,Y_n$ be pairwise independent.", ()),
+        (r"Let $X \sim N(0,1)$ and $Y \sim N(0,1)$ be independent.", ("X, Y",)),
+        (r"Let $X$ be a random variable, and let $Y$ be a random variable independent of $X$.", ("Y, X",)),
+        (r"Let $X$ be a random variable, and let $Y$ be an independent standard Gaussian.", ("X, Y",)),
+        (r"Let $X$ and $Y$ be independent given $Z$.", ()),
+        (r"Let $X, Y \sim N(0,1)$.", ()),
+    ],
+)
+def test_independence_is_as_stated_and_any_less_than_all_is_a_doubt(draft, hypotheses, groups):
+    claim = r"\E[X_1 Y_n] = 0" if "n$" in hypotheses else r"\E[XY] = 0"
+    (passage,) = draft(lemma(f"{hypotheses} Then ${claim}$.")).passages
+    assert verdicts.typed(passage).independent == groups
+    assert bool(passage.doubts) == (groups in ((), ("X",)))
+
+
+@pytest.mark.parametrize(
+    ("statement", "reading"),
+    [
+        (
+            r"Let $(x_t)_{t \ge 1}$ be a positive sequence with $x_{t+1} \le x_t$ for all $t$. Then $x_T \le x_1$.",
+            "x[T] <= x[1]; given x[t + 1] <= x[t] for all t in {1,...,T - 1}; vectors x in (0,oo)^T",
+        ),
+        (
+            r"Let $s_0 = 0$ and $s_t = s_{t-1} + t$ for $t \ge 1$. Then $s_t \ge t$ for all $t \ge 0$.",
+            "s[t + 1] >= t; on t in {0,1,...}; given s[1] == 0; given s[j + 1] == s[j] + j for all j in {1,...,t}; "
+            "vectors s in R^(t + 1)",
+        ),
+    ],
+)
+def test_a_sequence_is_read_as_the_terms_that_the_claim_needs(draft, said, statement, reading):
+    (passage,) = draft(lemma(statement)).passages
+    assert said(passage) == reading
+    assert "only the terms" in " ".join(passage.doubts)
+
+
 def test_an_undeclared_letter_under_an_expectation_is_never_taken_for_a_constant(draft, said):
     (passage,) = draft(lemma(r"We have $\E[y^2] \le \E[y]^2$.")).passages
     assert said(passage).endswith("random y in R")
@@ -133,6 +193,19 @@ def test_an_undeclared_letter_under_an_expectation_is_never_taken_for_a_constant
         (r"We assume $x \le 1$ below. " + lemma(r"For $x > 0$, $x^2 \le x$."), "may still be assumed"),
         (r"Throughout, $x \le 1$. " + lemma(r"For all $x > 0$, $x^2 \le x$."), "not taken to hold here"),
         (r"Throughout, all parameters are tiny. " + lemma(r"For $x > 0$, $x^2 \le x$."), "tiny"),
+        (lemma(r"[Small $x$] For $x > 0$, $x^2 \le x$."), "the title"),
+        (lemma(r"For $x > 0$, $x^2 \le x$.") + "Here $x$ is at most $1$.", "after the statement"),
+        (lemma(r"Moreover, if $x > 0$ then $x^2 \le x$."), "an earlier one"),
+        (lemma(r"For $x > 0$, $x^2 \le x$ as $x \to 0$."), "limit"),
+        (lemma(r"For $x \ge 1$, $\ln x \le Cx$, where $C > 0$ is a constant."), "some C exists"),
+        (lemma(r"For $x > 0$, one of $x^2 \le x$ and $x^2 > x$ holds."), "“one”"),
+        (lemma(r"Let $f$ be increasing. If $x < y$ then $f(x) < f(y)$."), "strictly"),
+        (lemma(r"We have $\pi = 3.14$."), "decimal"),
+        (lemma(r"For $s > 0$, let $X \sim N(0, s)$. Then $\E X^2 = s^2$."), "variance"),
+        ("All random variables are centred." + lemma(r"Let $X$ be a random variable. Then $\E X = 0$."), "centred"),
+        ("The entries of $p$ sum to one." + lemma(r"Let $p \in [0,1]^n$. Then $\|p\| \le 1$."), "sum to one"),
+        (lemma(r"For $x > 0$, $x \ge \ln x$.", r"This is clear for $x \le 1$. Now \[x^2 \ge x.\]"), "set aside"),
+        (lemma(r"For $x > 0$, $x \ge \ln x$.", r"Then \[x^2 \ge 1\] can be rewritten as \[x^4 \ge 1.\]"), "condition"),
         (lemma(r"For $x > 0$, $x \ge \ln x$.", r"On $[0,1]$, we have \[x^2 \le x.\]"), "on $[0,1]$"),
         (lemma(r"For $x > 0$, $x \ge \ln x$.", r"At the minimum, \[1 - 1/x = 0.\]"), "minimum"),
         (lemma(r"For $x > 0$, $x \ge \ln x$.", r"By symmetry, \[x^2 \le x.\]"), "symmetry"),
@@ -167,6 +240,11 @@ def test_each_link_is_read_under_the_hypotheses_in_force_there(draft, said):
     assert not any(passage.doubts for passage in found.passages[:-1])
 
 
+def test_a_display_after_a_substitution_is_a_claim(draft, said):
+    found = draft(lemma(r"For $x > 0$, $\ln x < x$.", r"Setting $y = 2x$, \[\ln y \le y.\]"))
+    assert said(found.passages[-1]) == "log(y) <= y; on x in (0,oo); let y = 2*x"
+
+
 def test_a_substitution_does_not_outlast_its_sentence(draft, said):
     found = draft(lemma(r"For $x > 0$, $\ln x < x$.", r"Setting $x = 1$ gives \[\ln x = 0.\] So \[\ln x \le 0.\]"))
     assert ["let x = 1" in said(passage) for passage in found.passages] == [False, True, False]
@@ -179,6 +257,11 @@ def test_a_substitution_does_not_outlast_its_sentence(draft, said):
         (r"Define $h(u) = u^2$.", r"Let $h$ be convex. Then $h(0) \le 1$.", "h(0) <= 1; functions h: convex"),
         (r"Setting $a = 2$ is enough.", r"If $a > 0$ then $a^2 > 0$.", "a^2 > 0; on a in (0,oo)"),
         (r"Throughout, we assume $0 < \delta < 1$.", r"$\delta^2 < \delta$.", "delta^2 < delta; on delta in (0,1)"),
+        (
+            r"\begin{assumption}\label{a} The step size satisfies $0 < \eta \le 1$. \end{assumption}",
+            r"Under Assumption~\ref{a}, $\eta^2 \le \eta$.",
+            "eta^2 <= eta; on eta in (0,1]",
+        ),
         (r"Logarithms are in base 2.", r"For $x \ge 2$, $\log x \ge 1$.", "log2(x) >= 1; on x in [2,oo)"),
         (r"Let $W$ be the Lambert function.", r"For $x > 0$, $W(x) < x$.", "lambertw(x) < x; on x in (0,oo)"),
     ],
@@ -206,7 +289,8 @@ $x>0$ $f$ $f(x)=x^2$ $x^2\le{x}$ $X_1,\dots,X_n$ $[0,1]$ $\E[X]\le1$ $a_i\ge0$ $
 $=1$ $x=$ $X\sim{N}(0,1)$ $c:=2$ $\|u\|\le1$ $,$ $$ $ \[ \] \[x\le1\\&=y\quad\forall{y}\] ( ) { } \item
 \begin{itemize} \end{itemize} \begin{lemma} \end{lemma} \begin{proof} \end{proof} \footnote \label \ref{a} \section
 \par with mean in is Case implies \newtheorem \begin{align} \end{align} \intertext{so} -Lipschitz $f:\R\to\R$ $g(x)$
-Throughout Define increasing on
+Throughout Define increasing on independent sequence $(x_t)$ $x_{t+1}\le{x_t}$ $x_0=1$ $t=1,\dots,n$ $x_t\le{x_0}$
+$a_1\ge\dots\ge{a_n}$ $1+\dots+n\ge0$ $\sup_{x>0}x\le1$ uniform Setting
 """
 
 

@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from verify.drafts import verdicts
+
 DRAFT = r"""\begin{lemma}\label{true} For nice $x > -1$, $\ln(1 + x) \le x$. \end{lemma}
 \begin{lemma}\label{small} For sufficiently small $x > 0$, $x^2 \le x$. \end{lemma}
 \begin{lemma}\label{whole} For $n > 0$, $n^2 \ge n$. \end{lemma}
@@ -68,6 +70,24 @@ def test_a_refutation_has_a_whole_number_where_one_is_meant(check):
 def test_the_comment_that_is_offered_settles_it(check, comment, verdict):
     outcome = check(f"% verify: {comment}\n{DRAFT.splitlines()[1]}", "--json")
     assert json.loads(outcome.out)["claims"][0]["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("before", "statement", "verdict"),
+    [
+        (r"We use a step size $\eta \in (0,1]$.", r"For $\eta > 0$, $\eta^2 \le \eta$.", "undecided"),
+        (r"We use a step size $\eta \in (0,1]$.", r"For $\eta > 0$, $\eta^2 \le \eta/2$.", "refuted"),
+        (r"Let $\eta \in (0,1]$ be the step size.", r"We have $\eta^2 \le \eta$.", "proved"),
+        (r"\subsection{The case $\eta \le 1$}", r"For $\eta > 0$, $\eta^2 \le \eta$.", "undecided"),
+        (r"The weights obey \[a + b \le 1.\]", r"For $a, b > 0$, $ab \le 1/4$.", "undecided"),
+        (r"Recall that $\ln x < x$ for $x \in (0,1)$.", r"For $x > 0$, $x^2 \le x$.", "refuted"),
+        ("We count in bits.", r"For $x \ge 2$, $\log x \ge 1$.", "undecided"),
+        (r"Throughout, $\log$ is the natural logarithm.", r"For $x \ge 2$, $\log x \ge 1$.", "refuted"),
+    ],
+)
+def test_a_counterexample_must_fit_the_running_text(draft, before, statement, verdict):
+    (passage,) = draft(rf"{before} \begin{{lemma}} {statement} \end{{lemma}}").passages
+    assert verdicts.check(passage, seed=0).status == verdict
 
 
 def test_a_file_with_nothing_to_check_is_an_error(check):

@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 import verify
 from verify.errors import InputError
 from verify.kernel.convention import without_convention
-from verify.kernel.terms import factors_of
+from verify.kernel.terms import HALF, factors_of
 from verify.prover.statement import printer_of, setting_of
+from verify.syntax.latex.scope import standard
 from verify.syntax.parse import parse_expression, parse_function
 from verify.syntax.ranges import parse_ranges
 from verify.syntax.typeset import LatexPrinter
@@ -68,6 +69,9 @@ RANDOM, VECTORS = {"random": "X, Y in R"}, {"vectors": "u, v in R^n"}
             {},
         ),
         (r"\boxed{\textcolor{red}{x} \geq 0.}", "x >= 0", {}),
+        (r"c + 1 + \frac12 + \dots + \frac1n \ge 0", "c + sum(1/k, k, 1, n) >= 0", {"on": "n in N"}),
+        (r"1 + q + \cdots + q^{n-1} \ge 0", "sum(q^k, k, 0, n - 1) >= 0", {"on": "n in N"}),
+        (r"u_1^2 + \dots + u_n^2 \ge \sum_{i \in [n]} v_i", "sum(u[k]^2, k, 1, n) >= sum(v[i], i, 1, n)", VECTORS),
         ("$xy < α$", "x*y < alpha", {}),
     ],
 )
@@ -138,6 +142,12 @@ def test_macros_expand_as_in_tex(macros, latex):
         (r"x \lesssim y", "not a comparison"),
         (r"x \le O(y)", "order of growth"),
         (r"[x + 1) \le 2", "brackets do not match.*position 7"),
+        (r"1 + 3 + \dots + (2n - 1) \ge 0", "pattern of these dots"),
+        (r"1 + x^2 + \dots + x^n \ge 0", "pattern of these dots"),
+        (r"\frac12 + \frac14 + \dots + \frac1n \ge 0", "pattern of these dots"),
+        (r"x - 1 + 2 + \dots + n \ge 0", "pattern of these dots"),
+        (r"\{x\} < 1", "operation of its own"),
+        (r"x^2 \le x \vee x \ge 1", "join two comparisons"),
         (r"\foo x \le 1", r"foo is not read"),
         (r"x \le 1 \text{ sometimes}", "words 'sometimes'"),
         (r"\def\a{\a\a} \a \le 1", "expands without end"),
@@ -169,13 +179,15 @@ def _shape(term):
             coefficient *= base.value**n if base.op == "num" and base.value else 1
             powers[_shape(base)] += n * (base.op != "num" or not base.value)
         return coefficient, frozenset(item for item in powers.items() if item[1])
+    if term.op == "pow" and term.args[1] is HALF:
+        return "sqrt", None, (_shape(term.args[0]),)
     value = _spelled(term.value) if isinstance(term.value, str) else term.value
     return {"Phi": "normal_cdf"}.get(term.op, term.op), value, tuple(map(_shape, term.args))
 
 
 def _spelled(name):
-    """x1 and x_1 are typeset alike."""
-    return name.replace("_", "")
+    """x1 and x_1 are typeset alike, and so are eps and epsilon."""
+    return standard(name)
 
 
 def _powers(term, n):

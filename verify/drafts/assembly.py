@@ -14,12 +14,13 @@ from verify.drafts.facts import (
     Fact,
     Independence,
     bound_of,
+    bounds_in,
 )
 from verify.drafts.randomness import random_names
 from verify.syntax.latex.chains import Definition
 from verify.syntax.latex.scope import Scope
 from verify.syntax.latex.tokens import Unread
-from verify.syntax.latex.tree import MOMENTS, ONE, ZERO, Node, free_names, infix, name, rewritten, walk
+from verify.syntax.latex.tree import MOMENTS, ONE, ZERO, Node, free_names, infix, name, offset, rewritten, walk
 
 
 class Assembly:
@@ -29,6 +30,7 @@ class Assembly:
         self.claims, self.scope = list(claims), scope
         self.facts = facts = _with_equations_solved(facts, scope)
         self.doubts: list[str] = []
+        self.notes: list[str] = []
         self.definitions = {fact.content.name: fact for fact in facts if isinstance(fact.content, Definition)}
         self.declarations: dict[str, list[Declaration]] = {}
         for declaration in (fact.content for fact in facts if isinstance(fact.content, Declaration)):
@@ -56,6 +58,7 @@ class Assembly:
         self.conditions = [self._indexed(f.content) for f in self.used if isinstance(f.content, Condition)]
         self.lengths = {x: self._length(x) for x in sorted(self.vectors)}
         self.counts = {x for length in self.lengths.values() for x in free_names(length)}
+        self.conditions += self._index_ranges()
         self.random = random_names(self)
 
     def _parts(self) -> Iterator[Node]:
@@ -113,14 +116,14 @@ class Assembly:
     def _touches(self, fact: Fact) -> bool:
         if isinstance(fact.content, Definition | Declaration):
             return fact.content.name in self.names
+        if isinstance(fact.content, Independence):  # it brings in no other variable
+            return False
         if isinstance(fact.content, Directive) and fact.content.key == "outline":
             return True
         return not self._reach(fact).isdisjoint(self.names)
 
     def _is_usable(self, fact: Fact) -> bool:
         """A hypothesis of a harder kind than the claim would only slow its proof down."""
-        if isinstance(fact.content, Independence):
-            return self.has_moments
         if not isinstance(fact.content, Condition):
             return True
         reach = self._reach(fact)
@@ -172,6 +175,23 @@ class Assembly:
         unbound = (indices & free_names(node)) - self.own - placed - lengths - {x for x, _ in condition.ranges}
         ranges = (*condition.ranges, *((x, None) for x in sorted(unbound)))
         return Condition(node, tuple((x, within) for x, within in ranges if x in free_names(node)))
+
+    def _index_ranges(self) -> Iterator[Condition]:
+        """A claim about a_i is about each entry that there is."""
+        entries = {
+            part: offset(part.args[0])
+            for claim in self.claims
+            for part in walk(self.with_entries(claim))
+            if part.op == "entry"
+        }
+        free = {x for claim in self.claims for x in free_names(self.with_entries(claim))}
+        placed = {bound[:2] for each in self.conditions for bound in bounds_in(each.node)}
+        for entry, place in entries.items():
+            if place and place.name in free - self.counts - self.definitions.keys():
+                yield from [Condition(infix(entry.args[0], ">=", ONE))] * ((place.name, -1) not in placed)
+                yield from [Condition(infix(entry.args[0], "<=", self.lengths[entry.value]))] * (
+                    (place.name, 1) not in placed
+                )
 
     def _length(self, vector: str) -> Node:
         if declared := [each.length for each in self.declarations.get(vector, ()) if each.length]:

@@ -15,6 +15,7 @@ from verify.drafts.hypotheses import Hypotheses, defining, quoted
 from verify.drafts.passes import Pass
 from verify.drafts.prose import Prose
 from verify.drafts.structure import Block
+from verify.drafts.surroundings import around, in_words, settings
 from verify.syntax.latex import chains
 from verify.syntax.latex.chains import Definition
 from verify.syntax.latex.names import symbols
@@ -31,6 +32,12 @@ _ASSUMING = re.compile(r"\b(?:assum\w+|suppos\w+|restrict\w*|requir\w+|fix|fixed
 _LOCAL = re.compile(r"section|appendix|chapter")
 _LASTING = re.compile(r"\b(?:defin\w+|denot\w+|recall|given by)\b")
 _TRYING = re.compile(r"\b(?:setting|taking|choosing|choose|pick|plugging|substituting|example|instance|if|when|case)\b")
+_NATURAL = re.compile(r"natural log|logarithms? (?:\w+ )?(?:are|is) (?:\w+ )?natural")
+_CITED = re.compile(
+    r"\b(?:[Uu]nder|[Ss]uppose|[Aa]ssume)(?: that)?(?:[ ~]|Assumptions?|and|,)*"
+    r"((?:\\\w*ref\{[^{}]*\}(?:[ ~,]|and)*)+)(?!.{0,12}(?:fail|not))"
+)
+_LABELS = re.compile(r"ref\{([^{}]*)\}")
 _BINARY = re.compile(r"base[ -](?:2|two|\$2\$)(?!\w)|binary logarithm")
 
 
@@ -42,13 +49,20 @@ class Background:
         """Each with its section, if it lasts no longer."""
         self.sections: dict[Fact, int] = {}
         """For a fact that lasts only to the end of its section."""
+        self.settings: list[Fact] = []
+        self.assumptions: dict[str, list[Fact]] = {}
+        """The settings of each assumption that has a label."""
+        self.counts_bits: bool | None = None
+        """False once the text says that its logarithms are natural."""
 
     def facts_at(self, block: Block) -> list[Fact]:
         self.context.drop(fact for fact, section in self.sections.items() if section != block.section)
-        return list(self.context.facts)
+        cited = _CITED.findall(source(block.tokens)) if block.role == "claim" else []
+        labels = [label.strip() for each in cited for found in _LABELS.findall(each) for label in found.split(",")]
+        return [*self.context.facts, *(fact for label in labels for fact in self.assumptions.get(label, ()))]
 
     def doubts_at(self, block: Block) -> list[Doubt]:
-        return [doubt for doubt, section in self.doubts if section in (None, block.section)]
+        return [*(doubt for doubt, section in self.doubts if section in (None, block.section)), *around(block)]
 
     def scope_at(self, block: Block) -> Scope:
         self._notation(Prose(block.tokens))
@@ -71,7 +85,7 @@ class Background:
             for mark in re.findall(r"%(\d+)", text):
                 found = self.directives.read(prose.directives[int(mark)], "draft", self.context.scope(self.scope))
                 self.context.add(found if isinstance(found, list) and block.role != "aside" else [])
-            if block.role != "aside":
+            if block.role != "aside" or _STANDING.search(text):
                 self._sentence(Sentence(re.sub(r"%\d+ ?", "", text), prose, "claim", in_proof=False), block)
 
     def _notation(self, prose: Prose) -> None:
@@ -89,9 +103,23 @@ class Background:
         self.context.add(
             [Fact(content, at, "let", "draft", quoted(text, prose)) for content, _ in meanings(text, prose, scope)]
         )
+        if _NATURAL.search(text) and "#" not in text:
+            self.counts_bits = False
+            return
+        if self.counts_bits is None and re.search(r"\b(?:bits|entropy)\b", text):
+            self.counts_bits = True
         is_standing = _STANDING.search(text) is not None
         if is_standing and formulas and self._stands(sentence, block, at):
             return
+        found = list(settings(sentence, block, self.context.scope(self.scope), at))
+        self.settings += found
+        laid_down = [fact for fact in found if fact.mode == "let"]
+        if is_standing and not _LOCAL.search(text):  # as much of it as was read
+            self.context.add(laid_down)
+        if block.role == "assumption":
+            self.assumptions.setdefault(block.label, []).extend(laid_down)
+        if block.role != "definition":
+            self.doubts += [(doubt, None) for doubt in in_words(sentence, scope, at)]
         if (
             block.role == "assumption"
             or (is_standing and (formulas or _ASSUMING.search(text) or " all " in text))
@@ -99,7 +127,7 @@ class Background:
         ):
             names = frozenset(x for word in formulas for x, _ in symbols(prose.chain(word).tokens, scope))
             doubt = f"“{quoted(text, prose)[:200]}” ({at.file}:{at.line}) may still be assumed"
-            is_lasting = block.role == "assumption" or (is_standing and not _LOCAL.search(text))
+            is_lasting = block.role == "assumption" or ((is_standing or "@" in text) and not _LOCAL.search(text))
             self.doubts.append(
                 (Doubt(doubt, names if names or not is_standing else None), None if is_lasting else block.section)
             )

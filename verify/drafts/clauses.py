@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Literal, cast
 
+from verify.drafts.idioms import plainly
 from verify.drafts.prose import Prose
 from verify.syntax.latex.cursor import split
 from verify.syntax.latex.displays import Chain, is_name
@@ -21,7 +22,8 @@ FORMULA = re.compile(r"[#@]\d+")
 EXISTENCE = "a claim that something exists is not read"
 
 _CUES = {
-    "let": r"let(?! us)|(?:assum|suppos|defin)(?:e|ing)|(?<!\d )denot(?:e|ing)|fix(?:ing)?|given(?! by)|wlog"
+    "let": r"let(?! us)|(?:assum|suppos|defin)(?:e|ing)|(?<!\d )denot(?:e|ing)|fix(?:ing)?"
+    r"|(?<!independent )(?<!iid )given(?! by)|wlog"
     r"|without loss of generality|consider(?! (?:now )?the case)"
     r"|(?:(?:sett|tak|putt|choos|writ|pick|lett|substitut|plugg)ing|set|take|put|choose|write|pick)(?= (?:in )?#)",
     "case": r"case(?: \w+(?= ,))?",
@@ -32,12 +34,13 @@ _CUES = {
     "for": r"for",
     "where": r"where(?= (?:the \w+ )?[#@])",
     "here": r"here(?= (?:, )?(?:the \w+ )?[#@])",
-    "with": r"with(?= #)",
+    "with": r"(?:with(?: the (?:choice|value)(?: of)?)?)(?= #)",
     "satisfies": r"satisf(?:y|ies)",
     "implies": r"⟹|(?<=\d )implies",
-    "claim": r"then|(?:we|one) (?:\w+ )?(?:have|has|get|gets|obtain|find|see|conclude|claim|show|prove|deduce)"
-    r"|holds?|(?:note|notice|observe) that|hence|thus|therefore|so|follows|implies|gives|yields|shows|since|because"
-    r"|as(?= #)|where|but|which",
+    "claim": r"then|it is (?:the case|true) that"
+    r"|(?:we|one) (?:\w+ )?(?:have|has|get|gets|obtain|find|see|conclude|claim|show|prove|deduce)"
+    r"|(?:it )?holds?|(?:note|notice|observe) that|hence|thus|therefore|so|follows|implies|gives|yields|shows"
+    r"|since|because|as(?= #)|where|but|which",
 }
 _CUE = re.compile("|".join(rf"(?<![\w-])(?P<{name}_>{words})(?![\w-])" for name, words in _CUES.items()))
 _OBSTACLES = {
@@ -47,6 +50,11 @@ _OBSTACLES = {
     r"#\d+ (?:, )?or #\d+|\beither\b": "a choice between formulas is not read",
 }
 _STARTS_ANEW = re.compile(r"\b(?:and|but|while|whereas|moreover|conversely|finally|also|furthermore|ie|that is) ?,? ?$")
+_ADDS = re.compile(
+    r"[ ,]*(?:and )?(?:moreover|furthermore|also|in particular|consequently|equivalently|ie"
+    r"|hence|thus|therefore|so|which|since|because|as)\b"
+)
+"""What follows is a second claim, so the first came before it."""
 _GOES_ON = re.compile(r"(?:and |an? |for )*(?:#|$)|(?:and )?(?:[\w-]+ ){0,3}@")
 _ADJECTIVES = re.compile(r"(?:and )?(?:non|strictly|indep|bounded|with|\S*(?:ive|ing|ble|ex|ave) )[^#]*$")
 _HAS_VERB = re.compile(r"(?:[\w-]+ ){0,3}[#@]\d+ (?:is|are|has) ")
@@ -63,6 +71,7 @@ class Clause:
     """The quantifiers that belong to this hypothesis, as in "if a_i > 0 for all i"."""
     is_restriction: bool = False
     """As "such that |x| ≤ 1" is of the clause before it."""
+    cue: str = ""
 
     @property
     def formulas(self) -> list[str]:
@@ -93,9 +102,10 @@ class Sentence:
         """Remarks in brackets. Nothing in them is claimed or assumed."""
         self.is_ambiguous = False
         """Whether a comma may part two hypotheses, or a hypothesis and a claim."""
-        text = re.sub(r"(?:, )?(?:with|and) equality\b.*", "", text)
+        text = plainly(text, prose, in_proof)
         text = re.sub(r"(#\d+) (?:, )?(?=(#\d+))", self._range_beside, text)
         self.text = text = re.sub(r"[()]", ",", re.sub(r"\( ([^()]*)\)", self._bracket, text))
+        self.has_arrow = "⟹" in text
         self.obstacle = next((why for words, why in _OBSTACLES.items() if re.search(words, text)), "")
         clauses = [part for clause in self._at_cues(opening) for part in self._at_main_clause(clause)]
         self.clauses = self._at_conclusions(self._with_binders(clauses))
@@ -127,7 +137,9 @@ class Sentence:
                 yield replace(current, text=current.text[:start])
                 current = Clause("if", current.text[start:])
             yield current
-            current = Clause(self._mode(kind, cue, current, body), body, is_restriction=kind in ("such", "with"))
+            current = Clause(
+                self._mode(kind, cue, current, body), body, is_restriction=kind in ("such", "with"), cue=cue[0]
+            )
         yield current
 
     def _mode(self, kind: str, cue: re.Match[str], before: Clause, body: str) -> Mode:
@@ -153,10 +165,12 @@ class Sentence:
                 return "claim"
             case "such" | "with" | "here":
                 return "where"
-            case "claim" if cue[0].startswith("hold") and before.mode in ("let", "if") and not has_comma:
+            case "claim" if "hold" in cue[0] and before.mode in ("let", "if") and not has_comma:
                 return before.mode
             case "claim" if cue[0] == "so" and before.mode == "let" and "#" not in before.text:
                 return "let"  # "choose b so that"
+            case "claim" if cue[0] == "so" and before.cue in ("choose", "pick") and not has_comma:
+                return "let"
             case "implies":
                 return "claim"
         return cast(Mode, kind)
@@ -208,9 +222,13 @@ class Sentence:
             later, start = clauses[place + 1 :], None
             is_leading = not any(each.asserts for each in found) or _STARTS_ANEW.search(found[-1].text)
             is_more_bounds = found and found[-1].mode in ("let", "where") and all(map(self._is_bound, clause.formulas))
-            if clause.mode in ("if", "for", "all") and is_leading and not is_more_bounds:
-                has_claim = any(each.mode == "claim" and each.formulas for each in later)
-                start = self._conclusion(clause, has_claim)
+            is_participle = clause.mode == "let" and clause.cue.endswith("ing")  # "setting x = 1, A ≤ B"
+            if (is_participle or clause.mode in ("if", "for", "all")) and is_leading and not is_more_bounds:
+                claims = [each for each in later if each.mode == "claim"]
+                is_added = bool(claims and _ADDS.match(f"{claims[0].cue} {claims[0].text}"))
+                has_claim = any(each.formulas for each in claims) and not (is_added and len(clause.formulas) > 1)
+                start = self._display(clause) if is_participle else self._conclusion(clause, has_claim)
+                start = None if is_participle and has_claim else start
             elif clause.mode in ("if", "for", "all") and not is_leading:
                 start = self._next_claim(clause, has_own_range=bool(later) and later[0].mode in ("if", "for", "all"))
             found += [clause] if start is None else clause.cut(start)
@@ -225,6 +243,10 @@ class Sentence:
             chain, between = self.prose.chain(formula[0]), clause.text[previous.end() : formula.start()].split()
             if chain.signs:
                 yield formula.start(), between, chain, chain.display not in (0, self.prose.chain(previous[0]).display)
+
+    def _display(self, clause: Clause) -> int | None:
+        """Where a display follows a comma."""
+        return next((start for start, between, _, opens in self._gaps(clause) if opens and between[-1:] == [","]), None)
 
     def _conclusion(self, clause: Clause, has_claim: bool) -> int | None:
         """In "for x > 0, A ≤ B": a display, or else the first formula after a comma that is no mere bound."""

@@ -88,13 +88,11 @@ def _displaces(new: Fact, old: Fact, together: list[Fact], is_further: bool) -> 
     if new.mode == "all" or (new.mode == "for" and old.mode in ("for", "all") and is_local and not is_further):
         is_over = _requantifies(old.bound, [fact for fact in together if fact.mode == new.mode])
         return is_over or (
-            new.bound is not None and new.bound.name == old.bound.name and _conflict(old.bound, new.bound)
+            new.bound is not None and new.bound.name == old.bound.name and conflict(old.bound, new.bound)
         )
     if not is_local or new.bound is None:
         return False
-    return _conflict(old.bound, new.bound) or (
-        old.bound.side == new.bound.side and old.mode != "let" and not is_further
-    )
+    return conflict(old.bound, new.bound) or (old.bound.side == new.bound.side and old.mode != "let" and not is_further)
 
 
 def _requantifies(old: Bound, quantifier: list[Fact]) -> bool:
@@ -104,7 +102,7 @@ def _requantifies(old: Bound, quantifier: list[Fact]) -> bool:
     return old.side in sides or (bool(sides) and old.side >= 0) or any(fact.sort == "real" for fact in own)
 
 
-def _conflict(first: Bound, second: Bound) -> bool:
+def conflict(first: Bound, second: Bound) -> bool:
     if first.side * second.side == 0:
         return True
     lower, upper = sorted((first, second), key=lambda bound: bound.side)

@@ -8,6 +8,9 @@ from typing import NamedTuple
 from verify.drafts.context import Context
 from verify.drafts.facts import Fact, implies
 
+RANDOM, DEPENDENT, VECTOR, FUNCTION = "any random variable", "several random variables", "any vector", "any function"
+"""They stand among a claim's names, for the doubts that concern a kind of object."""
+
 
 class Doubt(NamedTuple):
     text: str

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal, NamedTuple
@@ -44,7 +45,11 @@ class Condition(NamedTuple):
 
 
 class Independence(NamedTuple):
+    """As in the language: several names are independent of each other, and one vector has independent entries."""
+
     names: tuple[str, ...]
+    is_of_the_rest: bool = False
+    """As in "let Y be an independent Gaussian"."""
 
 
 class Meaning(NamedTuple):
@@ -123,13 +128,17 @@ class Bound(NamedTuple):
 
 def bound_of(node: Node) -> Bound | None:
     """A comparison of a name with something that does not hold it."""
+    return next(bounds_in(node), None)
+
+
+def bounds_in(node: Node) -> Iterator[Bound]:
+    """k ≤ n bounds both k and n."""
     if node.op[0] not in "<>=":
-        return None
+        return
     side = {"<": 1, ">": -1, "=": 0}[node.op[0]]
     for (x, end), way in ((node.args, side), (node.args[::-1], -side)):
         if x.op == "name" and x.value not in free_names(end):
-            return Bound(x.value, way, end, node.op.endswith("="))
-    return None
+            yield Bound(x.value, way, end, node.op.endswith("="))
 
 
 def rational(node: Node) -> Fraction | None:

@@ -7,17 +7,19 @@ from collections.abc import Iterator
 
 from verify.drafts.clauses import Clause
 from verify.drafts.context import declare
-from verify.drafts.descriptions import Describer, descriptions, deviation, meanings, subjects
+from verify.drafts.describer import Describer, deviation
+from verify.drafts.descriptions import descriptions, meanings, subjects
 from verify.drafts.facts import UNREAD_RANGE, Condition, Content, Declaration, Fact, Level, Meaning, Sort
 from verify.drafts.prose import Prose
 from verify.drafts.vocabulary import unread
 from verify.syntax.latex import chains
 from verify.syntax.latex.chains import Definition, Subject
-from verify.syntax.latex.displays import Chain
+from verify.syntax.latex.cursor import RELATIONS
+from verify.syntax.latex.displays import Chain, is_name
 from verify.syntax.latex.scope import Scope
 from verify.syntax.latex.sets import Set, read_law, read_set
 from verify.syntax.latex.tokens import Token, Unread, source
-from verify.syntax.latex.tree import ONE, ZERO, Node, call, free_names, infix, name, rewritten, walk
+from verify.syntax.latex.tree import ONE, ZERO, Node, Offset, call, free_names, infix, name, rewritten, walk
 
 _UNSAFE = re.compile(r"\b(?:or|not|no|nor|unless|except|outside|either)\b")
 """With one of these, the formulas of a clause need not all hold."""
@@ -148,11 +150,17 @@ class Hypotheses:
             yield from self._membership(named, chain)
         elif named and signs == [r"\sim"]:
             law = read_law(chain.members[1], self.scope, chain.token)
+            if law.value == "Exponential":
+                self.scope.assume(f"the parameter of {law} was taken to be its rate")
+            if law.value == "Normal" and law.args and law.args[-1] != ONE and law.args[-1].op != "^":
+                self.scope.assume(f"the last parameter of {law} was taken to be its variance")
             yield from (Declaration(each.name, "random", each.length, str(law)) for each in named)
             yield from deviation(law.args[1]) if law.value == "Normal" and len(law.args) == 2 else ()
         elif named and signs == ["="] and r"\dots" in source(chain.members[1]):  # i = 1, …, n
             listed = [chain.token.spelt(r"\{"), *chain.members[1], chain.token.spelt(r"\}")]
             yield from self._membership(named, chain._replace(members=[chain.members[0], listed]))
+        elif r"\dots" in map(source, chain.members):
+            yield from self._ordered(chain)
         elif named and named[0].length and len(signs) == 1:
             entry = [chain.token.spelt(text) for text in (chain.token.text, "_", "{", "i", "}")]
             yield Declaration(named[0].name, "vector", named[0].length)
@@ -164,6 +172,24 @@ class Hypotheses:
                 yield from (Declaration(each.name, "foreign", detail="variable") for each in named or ())
             self.scope.variables |= {each.name for each in named or () if re.search(r"_\d+$", each.name)}
             yield from map(Condition, chains.comparisons(chain, self.scope, is_assumed=True))
+
+    def _ordered(self, chain: Chain) -> Iterator[Content]:
+        """Such as a_1 ≥ a_2 ≥ … ≥ a_n ≥ 0."""
+        place = list(map(source, chain.members)).index(r"\dots")
+        start = int(not (is_name(chain.members[0]) and source(chain.members[0]).endswith("_{1}")))
+        listed = [token for member in chain.members[start : place + 2] for token in (chain.token.spelt(","), *member)]
+        named, signs = chains.subjects(listed[1:], self.scope), {sign.text for sign in chain.signs[start : place + 1]}
+        if not named or not (length := named[0].length) or len(signs) != 1 or not signs <= RELATIONS.keys():
+            raise Unread("a chain with dots is read only if it orders a_1, …, a_n", chain.token)
+        yield Declaration(named[0].name, "vector", length)
+        self.scope.vectors.add(named[0].name)
+        this, following = (Node("entry", (Offset("i", shift).node,), named[0].name) for shift in (0, 1))
+        yield Condition(infix(this, RELATIONS[signs.pop()], following), (("i", None),))
+        for link in (*range(start), *range(place + 1, len(chain.signs))):
+            (node,) = chains.comparisons(chain.link(link), self.scope)[:1]
+            yield Condition(node)
+            if link in (start - 1, place + 1) and len({sign.text[:2] in (r"\l", "<") for sign in chain.signs}) == 1:
+                yield Condition(rewritten(node, {node.args[link < start]: this}.get), (("i", None),))
 
     def _definition(self, chain: Chain) -> Definition | None:
         """After "if" or "for", x = 0 is a condition."""
@@ -180,7 +206,9 @@ class Hypotheses:
             not is_marked and defined.name in self.scope.functions and self.level != "draft" and self.clause.binders
         ):
             return None
-        index = defined.name.partition("_")[2]
+        stem, _, index = defined.name.partition("_")
+        if self.clause.binders and index and any(x.partition("_")[0] == stem for x in free_names(defined.body)):
+            return None  # a recurrence
         if index.isalpha() and index in free_names(defined.body) and index not in defined.parameters:
             return defined._replace(parameters=(index, *defined.parameters))
         return defined

@@ -7,13 +7,8 @@ from fractions import Fraction
 from graphlib import CycleError, TopologicalSorter
 
 from verify.drafts.assembly import Assembly
-from verify.drafts.facts import (
-    Bound,
-    Condition,
-    Independence,
-    bound_of,
-    rational,
-)
+from verify.drafts.facts import Bound, Condition, bound_of, rational
+from verify.drafts.randomness import independent_groups
 from verify.results import Typed
 from verify.syntax.latex.chains import Definition
 from verify.syntax.latex.sets import Set, power
@@ -46,9 +41,7 @@ def as_typed(assembly: Assembly) -> Typed:
         if "function" in assembly.sorts(x) and x not in assembly.definitions:
             classes = ", ".join(each.detail for each in assembly.declarations[x] if each.detail)
             keys["functions"].append(f"{x}: {classes}" if classes else x)
-    for group in (fact.content for fact in assembly.used if isinstance(fact.content, Independence)):
-        members = [x for x in group.names if x in assembly.random]
-        keys["independent"] += [", ".join(members)] if len(members) > 1 or assembly.vectors & set(members) else []
+    keys["independent"] += map(", ".join, independent_groups(assembly))
     for directive in assembly.directives:
         keys[directive.key].insert(0 if directive.key == "let" else len(keys[directive.key]), directive.text)
     claim = " and ".join(str(assembly.with_entries(each)) for each in assembly.claims)

@@ -7,9 +7,11 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from verify.drafts.assembly import Assembly
+from verify.drafts.doubts import DEPENDENT, FUNCTION, RANDOM, VECTOR
 from verify.drafts.facts import Condition, Content, Declaration, bound_of, rational
+from verify.drafts.randomness import is_dependent, may_be_independent
 from verify.syntax.latex.chains import Definition
-from verify.syntax.latex.tree import MOMENTS, ONE, ZERO, Node, free_names, infix, name, rewritten
+from verify.syntax.latex.tree import MOMENTS, ONE, ZERO, Node, free_names, infix, name, rewritten, walk, without_moments
 
 _COUNTS = re.compile(r"[dijkmnKMNT](?:_.*|prime)?")
 _UNSIGNED = re.compile(r"[uvwxyz](?:_.*|prime)?")
@@ -34,15 +36,46 @@ def unsaid(assembly: Assembly) -> Iterator[Unsaid]:
     for x in assembly.numbers:
         declarations = assembly.declarations.get(x, [])
         is_real = any(each.sort == "real" for each in declarations)
-        if _COUNTS.fullmatch(x) and not is_real and x not in assembly.integers():
-            yield Unsaid(x, is_integer=True)
         own = [bound for bound in bounds if bound.name == x]
+        is_round = x == "t" and [bound[1:] for bound in own] == [(-1, ONE, True)]
+        is_fraction = any(bound.side > 0 and bound.end == ONE for bound in own)
+        if (_COUNTS.fullmatch(x) or is_round) and not (is_real or is_fraction) and x not in assembly.integers():
+            yield Unsaid(x, is_integer=True)
         is_signed = any(bound.side <= 0 or (rational(bound.end) or 0) < 0 or bound.end == ZERO for bound in own)
         is_signed = is_signed or any(bound.name == x and bound.side > 0 for bound in mirrored if bound not in bounds)
-        is_whole_line = is_real
-        is_free = is_whole_line or (not own and _UNSIGNED.fullmatch(x))
+        is_free = is_real or (not own and _UNSIGNED.fullmatch(x))
         if any(each.may_lack_zero for each in declarations) or not (is_signed or is_free):
             yield Unsaid(x, is_integer=False)
+
+
+def conventions(assembly: Assembly) -> Iterator[str]:
+    """The ways in which this reading may differ from the author's, although every word was read."""
+    if unknown := assembly.unknown():
+        yield f"nothing was read about {', '.join(unknown)}"
+    for x in assembly.numbers:
+        if re.search(r"_\D", x) and x in assembly.scope.subscripted and x not in unknown:
+            yield f"{x} was read as a number of its own"
+    if may_be_independent(assembly):
+        yield f"no more independence of {', '.join(sorted(assembly.random))} was assumed than is stated"
+    for claim in assembly.claims:
+        if claim.op == "==" and any(part.op == "number" and "." in part.value for part in walk(claim)):
+            yield "a decimal was taken to be exact"
+    is_weak = all(claim.op in ("<=", ">=") for claim in assembly.claims) and not assembly.has_moments
+    for x in sorted(assembly.names):
+        has_premise = any(x in free_names(each.node) for each in assembly.conditions)
+        if any("creasing" in each.detail for each in assembly.declarations.get(x, ())) and (has_premise or not is_weak):
+            yield f"{x} was not taken to be strictly monotone"
+
+
+def kinds(assembly: Assembly) -> set[str]:
+    has_function = any("function" in assembly.sorts(x) for x in assembly.names)
+    found = {
+        RANDOM: assembly.random,
+        DEPENDENT: is_dependent(assembly),
+        VECTOR: assembly.vectors,
+        FUNCTION: has_function,
+    }
+    return {kind for kind, is_there in found.items() if is_there}
 
 
 def domain(assembly: Assembly) -> list[Content]:
@@ -53,7 +86,7 @@ def domain(assembly: Assembly) -> list[Content]:
     return [
         Condition(need)
         for need in dict.fromkeys(found)
-        if free_names(need) and free_names(need) - definitions.keys() <= known
+        if free_names(need) and free_names(without_moments(need)) - definitions.keys() <= known
     ]
 
 

@@ -13,6 +13,7 @@ from verify.drafts.directives import COMPLETE, SKIPPED, Directives
 from verify.drafts.doubts import Doubt, Doubts, Hypothesis
 from verify.drafts.facts import Condition, Fact, Level, Meaning, implies
 from verify.drafts.hypotheses import Hypotheses, defining, quoted
+from verify.drafts.posed import chosen_constants, posed
 from verify.drafts.prose import Prose
 from verify.drafts.shapes import shape_claim
 from verify.drafts.structure import Block
@@ -29,6 +30,9 @@ _FURTHER = re.compile(r"\b(?:moreover|addition|additionally|further|furthermore|
 _LEAVES_CASE = re.compile(r"\b(?:otherwise|else|remaining|(?:other|either|any) case|cases|in general|conversely)\b")
 _EQUIVALENT = re.compile(r"following (?:\w+ )?are equivalent|(?:one|either) of the following|if and only if ,? ?$")
 _IS_SUBJECT = r" (?:is|satisfies|has) (?!clear|trivial|true|obvious|immediate)"
+_DISMISSES = re.compile(
+    r"\b(?:is|are) (?:\w+ )?(?:trivial|clear|obvious|immediate|easy|done|true|known)\b|trivially|nothing to"
+)
 _PLACE = re.compile(r"\b(?:on|at|in|over|above|below) (?:the \w+ )?(@\d+)")
 
 
@@ -108,12 +112,24 @@ class Pass:
             self.obstacle, self._is_blocked = "an equivalence, or a choice between statements, is not read", True
         sentence.obstacle = self.obstacle if self._is_blocked else sentence.obstacle
         self.obstacle = self.obstacle or sentence.obstacle
+        if words := posed(sentence):
+            self._doubt(f"“{quoted(words, self.prose)}” may be a condition, and not a claim")
         for aside in sentence.asides:
             self._remark(aside)
         wheres = [clause for unit in sentence.units for clause in unit.after if clause.mode == "where"]
         for unit in sentence.units:
             self._unit(unit, sentence, wheres, SKIPPED if is_skipped else sentence.obstacle)
+        if self.in_proof and _DISMISSES.search(sentence.text):
+            self._dismiss()
         return sentence
+
+    def _dismiss(self) -> None:
+        """After "this is clear for x ≤ 1", the proof may go on with the other x."""
+        said = [each.fact for each in self.doubts.hypotheses if each.since >= self.number - 1]
+        for fact in (fact for fact in said if fact.level == "proof" and fact.mode in ("if", "for", "case")):
+            self.context.drop([fact])
+            text = f"the case “{fact.written}” (line {fact.token.line}) may have been set aside"
+            self.doubts.unread.append(Doubt(text, fact.subjects, self.number + 1))
 
     def _comments(self, text: str) -> bool:
         """Apply them, and say whether this sentence alone is to be skipped."""
@@ -170,12 +186,16 @@ class Pass:
         for fact in own if self.in_proof else ():
             if fact.is_definition and fact.subjects & ranged:
                 self._substitutions[fact] = self.number + (not any(clause.asserts for clause in unit.claims))
-        if any(fact.mode in ("if", "for") and fact.bound and fact.bound.side == 0 for fact in own):
-            self.context = before  # "for x = 0" is over at once
+        if sentence.has_arrow or any(
+            fact.mode in ("if", "for") and fact.bound and fact.bound.side == 0 for fact in own
+        ):
+            self.context = before  # "for x = 0" is over at once, and so is the premise of an arrow
             self.context.add([fact for fact in own if fact.mode not in ("if", "for")])
         trailing = [*unit.after, *(clause for clause in wheres if clause not in unit.after)]
         later = self._assume(trailing, local, sentence, max(self.number - 1, 0) * self.in_proof)
         self.context.add([fact for fact in later if fact.mode == "where"])
+        for x in chosen_constants(later, trailing):
+            self._doubt(f"the claim may be only that some {x} exists", frozenset([x]))
         cases = [fact for fact in local.facts if fact.mode in ("if", "case") and fact.level == self.level]
         placed = frozenset(x for fact in (*own, *later, *cases) for x in fact.subjects)
         doubts = ("a comma here may part a hypothesis from a claim",) if sentence.is_ambiguous else ()
@@ -217,6 +237,8 @@ class Pass:
                 self._doubt(f"the formula at line {chain.token.line} was not read")
                 yield replace(template, chain=chain, obstacle=str(error))
             elif len(chain.signs) > (word in defined):
+                if any(sign.text == r"\to" for sign in chain.signs) and not self.in_proof:
+                    self._doubt(f"the limit at line {chain.token.line} was not read")
                 yield from self._chain(word, word in defined, template)
             elif chain.is_displayed and word not in defined:
                 self._last_member = chain.members[0]
@@ -254,15 +276,18 @@ class Pass:
         """A remark such as "since x > 0" may repeat a hypothesis, or rest on one that was not read."""
         reader = Hypotheses(self.prose, self.context.scope(self.scope), self.level, self.at)
         reader.read(Clause("let", text))
-        said = [fact.content for fact in reader.facts if not isinstance(fact.content, Meaning)]
+        said = [fact.content for fact in reader.facts if not isinstance(fact.content, Meaning) and fact.sort != "real"]
         if reader.doubts or not all(any(implies(fact.content, each) for fact in self.context.facts) for each in said):
             names = frozenset(x for word in formulas for x, _ in symbols(self.prose.chain(word).tokens, self.scope))
             self._doubt(f"“{quoted(text, self.prose)}” (line {reader.at.line}) was not assumed", names)
 
     def _remark(self, text: str) -> None:
+        is_reason = self.in_proof and re.match(r"(?:since|because|as|using|by) ", text)
         for word in re.findall(r"#\d+", text):
-            self._mention(word, [word])
-        if unread(text, is_claimed=True, in_proof=self.in_proof) or re.search(r"\bfor\b|^@\d+ $", text):
+            if not is_reason or is_bound(self.prose.chain(word)):
+                self._mention(word, [word])
+        reason = "by " * (self.in_proof and len(text.split()) <= 2 and "@" not in text)  # such as "(Jensen)"
+        if unread(reason + text, is_claimed=True, in_proof=self.in_proof) or re.search(r"\bfor\b|^@\d+ $", text):
             self._doubt(f"the remark “{quoted(text, self.prose)}” was not understood")
 
     def _apply_afterthoughts(self) -> None:

@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from verify.syntax.latex.displays import Chain, pieces
-from verify.syntax.latex.tokens import Stream, Token, Unread
+from verify.syntax.latex.tokens import Stream, Token, Unread, source
 
 _DISPLAY = re.compile(
     r"\\begin\{((?:equation|align|flalign|alignat|gather|multline|eqnarray|IEEEeqnarray|displaymath|dmath|math)\*?)\}"
@@ -23,13 +23,14 @@ _DROPPED = re.compile(
     r"|bibliography\w*|includegraphics|hyperref)"
 )
 _SILENT = re.compile(
-    r"[{}`\"]|\\(?:[^a-zA-Z]|text\w+|emph|em|it|bf|rm|sc|sl|\w+series|\w+shape|normalfont|underline|mbox|noindent|qed"
+    r"[{}`\"]|\\(?:[^a-zA-Z]|text\w*|emph|em|it|bf|rm|sc|sl|\w+series|\w+shape|normalfont|underline|mbox|noindent|qed"
     r"|qedhere|hfill|newline|\w+skip|\w*break|xspace|relax|protect|small|footnotesize|leavevmode|ac[lsp]?|leanok|q?quad"
     r"|allowdisplaybreaks|(?:begin|end)\{(?:center|subequations|document)\}|(?:begin|end)group|(?:sub)?paragraph)"
 )
 _ABBREVIATION = re.compile(
     r"(?<![\w#@-])((?:[a-z] \. ){2,}|(?:eqs?|eqn|thm|lem|cf|resp|vs|fig|sec|def|pp?|al|prop) \. )"
 )
+_STEP_LABEL = re.compile(r"\((?:[a-e]|[iv]+|\d|\*+|\\star|\\dagger)\)")
 _ENUMERATOR = re.compile(r"\( (?:[a-z]|[ivx]+|\d+|§) \) ")
 
 
@@ -107,6 +108,8 @@ class Prose:
             inside = _until(stream, closer, token)
         if is_doubled:
             stream.take("$")
+        if _STEP_LABEL.fullmatch(source(inside)):
+            return
         for directive in (each for each in inside if each.text[0] == "%"):
             yield from self._special(directive, stream)
         is_displayed = is_doubled or token.text not in ("$", r"\(", r"\ensuremath", r"\begin{math}")

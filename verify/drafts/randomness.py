@@ -4,11 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from verify.drafts.facts import (
-    Directive,
-)
+from verify.drafts.facts import Directive, Independence
 from verify.syntax.latex.tokens import Unread
-from verify.syntax.latex.tree import MOMENTS, ONE, Node, free_names, rewritten, walk
+from verify.syntax.latex.tree import MOMENTS, Node, free_names, walk, without_moments
 
 if TYPE_CHECKING:
     from verify.drafts.assembly import Assembly
@@ -55,9 +53,32 @@ def random_names(assembly: Assembly) -> set[str]:
     return random
 
 
+def independent_groups(assembly: Assembly) -> list[tuple[str, ...]]:
+    groups = []
+    for said in (fact.content for fact in assembly.facts if isinstance(fact.content, Independence)):
+        members = tuple(x for x in said.names if x in assembly.random)
+        if said.is_of_the_rest:  # with two others, it would not say that those are independent of each other
+            groups += [tuple(sorted(assembly.random))] if members and len(assembly.random) == 2 else []
+        elif len(members) > 1 or (len(said.names) == 1 and assembly.vectors.intersection(members)):
+            groups.append(members)
+    return groups
+
+
+def is_dependent(assembly: Assembly) -> bool:
+    """Whether the reading lets some random variables depend on others."""
+    groups = list(map(set, independent_groups(assembly)))
+    is_split = len(assembly.random) < 2 or assembly.random in groups
+    return not is_split or any({x} not in groups for x in assembly.random & assembly.vectors)
+
+
+def may_be_independent(assembly: Assembly) -> bool:
+    """Authors who name a law, or say "independent" once, often mean it of everything."""
+    has_law = any(each.detail for x in assembly.random for each in assembly.declarations.get(x, ()))
+    return is_dependent(assembly) and (has_law or any(isinstance(f.content, Independence) for f in assembly.facts))
+
+
 def _outside(assembly: Assembly, node: Node) -> set[str]:
     """The names that are used outside all expectations."""
-    bare = rewritten(node, lambda part: ONE if part.op in MOMENTS else None)
-    found = free_names(bare)
+    found = free_names(without_moments(node))
     inner = [_outside(assembly, d.body) - set(d.parameters) for d in assembly.defined(found)]
     return found.union(*inner)

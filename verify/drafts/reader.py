@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -16,8 +15,11 @@ from verify.drafts.doubts import Doubt, Doubts
 from verify.drafts.facts import Fact
 from verify.drafts.files import Sources
 from verify.drafts.keys import as_typed
+from verify.drafts.margins import conventions, kinds
 from verify.drafts.passes import Assertion, Pass
+from verify.drafts.sequences import truncated
 from verify.drafts.structure import Block, outline
+from verify.drafts.surroundings import still_open
 from verify.results import Skipped, Source
 from verify.syntax.latex import chains
 from verify.syntax.latex.scope import Scope, variants_needed
@@ -45,6 +47,11 @@ class Passage:
     """Why it may not be called refuted."""
     unknown: Sequence[str]
     """The symbols of which nothing at all was read."""
+    settings: Sequence[Fact]
+    """What the running text said of its symbols, and what is not in force here."""
+    notes: Sequence[str]
+    may_be_binary: bool
+    r"""Whether \log may have the base 2."""
     is_step: bool
     is_complete: bool
     """Whether a comment says that nothing is assumed beyond what was read."""
@@ -168,7 +175,10 @@ class _Reader:
             claims = assertion.nodes or chains.comparisons(assertion.chain, scope, assertion.among)
             if any(claim.op == "!=" for claim in claims):
                 raise Unread("a claim with ≠ is not checked")
-            assembly = Assembly(claims, assertion.context.facts, scope)
+            cut = truncated(claims, assertion.context.facts, scope)
+            assembly = Assembly(cut.claims, cut.facts, scope)
+            assembly.doubts += cut.doubts
+            assembly.notes += cut.notes
             as_typed(assembly)
         except Unread as error:
             return error
@@ -186,14 +196,10 @@ class _Reader:
             return
         unknown = assembly.unknown()
         doubts = [*assembly.scope.doubts, *assembly.doubts, *(doubt for fact in assembly.used for doubt in fact.doubts)]
-        doubts += [f"nothing was read about {', '.join(unknown)}"] if unknown else []
-        doubts += [
-            f"{x} was read as a number of its own"
-            for x in assembly.numbers
-            if re.search(r"_\D", x) and x in assembly.scope.subscripted and x not in unknown
-        ]
-        doubts += assertion.doubts
-        doubts += done.doubts.about(assembly.names, assertion.sentence, assertion.context, assertion.placed)
+        doubts += [*conventions(assembly), *assertion.doubts]
+        doubts += done.doubts.about(
+            assembly.names | kinds(assembly), assertion.sentence, assertion.context, assertion.placed
+        )
         self.draft.passages.append(
             Passage(
                 id=id,
@@ -207,6 +213,13 @@ class _Reader:
                 scope=assembly.scope,
                 doubts=() if done.is_complete else tuple(dict.fromkeys(doubts)),
                 unknown=() if done.is_complete else unknown,
+                settings=()
+                if done.is_complete
+                else still_open(self.background.settings, assembly.facts, assembly.names),
+                notes=assembly.notes,
+                may_be_binary=bool(self.background.counts_bits)
+                and r"\log" in source(chain.tokens)
+                and not done.is_complete,
                 is_step=is_step,
                 is_complete=done.is_complete,
             )

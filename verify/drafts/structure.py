@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from verify.syntax.latex.tokens import Stream, Token, Unread, source
@@ -45,6 +46,8 @@ class Block:
     proves: Block | None = None
     names: Sequence[str] = ()
     """The labels in a proof's title."""
+    sequel: Sequence[Token] = ()
+    """The running text just after it."""
 
 
 class _Outliner:
@@ -143,7 +146,8 @@ class _Outliner:
     def _heading(self, token: Token, stream: Stream) -> None:
         level, is_starred = token.text[1:], stream.take("*")
         stream.optional(token)
-        title = stream.word(token)
+        words = stream.argument(token)
+        title = source(words)
         self.open.clear()
         if level in _LEVELS and not is_starred:
             self._step(level)
@@ -151,6 +155,7 @@ class _Outliner:
             self.section, self.heading = self.section + 1, title
         names = _REFERENCE.findall(title) if re.match(r"\W*Proof of", title) else []
         self.blocks.append(Block("proof" if names else "text", token, self.section, self.heading, names=names))
+        self.blocks[-1].tokens += [] if names else [*words, token.spelt(".")]  # "The case x ≤ 1" sets the scene
 
     def _begin(self, token: Token, environment: str, stream: Stream) -> None:
         title = stream.optional(token) or []
@@ -206,6 +211,8 @@ def outline(tokens: Sequence[Token]) -> tuple[str, list[Block]]:
     """The draft's title, as LaTeX, and its blocks in the order in which they begin."""
     outliner = _Outliner()
     outliner.read(tokens)
+    for block, following in pairwise(outliner.blocks):
+        block.sequel = following.tokens if following.role == "text" and following.section == block.section else ()
     labelled = {block.label: block for block in outliner.blocks if block.role == "claim" and block.label}
     for block in outliner.blocks:
         block.proves = block.proves or next((labelled[name] for name in block.names if name in labelled), None)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -21,13 +22,15 @@ from verify.prover.decide import decide
 from verify.prover.statement import read
 from verify.results import Typed
 from verify.syntax.latex.scope import GREEK
-from verify.syntax.latex.tokens import Token
-from verify.syntax.latex.tree import ONE, ZERO, free_names, infix, name
+from verify.syntax.latex.tokens import Token, Unread
+from verify.syntax.latex.tree import ONE, ZERO, Node, free_names, infix, name
 
 _STEPS_FOR_A_LINK = DEFAULT_STEPS // 3
 """A proof has many links, and most that can be proved are proved early. A statement has the prover's own budget."""
 _STEPS_FOR_A_REPAIR = DEFAULT_STEPS // 40
 _MOST_REPAIRED_NAMES = 3
+_OPENING = re.compile(r"^(?:the|its?|an?|no\w*|only|that|where)\b(?! (?:was|is) )|^nothing")
+"""A word that takes a capital, which a symbol does not."""
 
 
 def typed(passage: Passage, more: Sequence[Content] = ()) -> Typed:
@@ -41,29 +44,45 @@ def check(passage: Passage, seed: int) -> Verdict:
     try:
         verdict = _decided(passage, (), steps, seed)
     except InputError as error:
-        return Verdict(status="inapplicable", summary=str(error))
-    if verdict.status != "refuted":
+        verdict = Verdict(status="inapplicable", summary=str(error))
+    if verdict.status in ("proved", "undecided"):
         return with_borrowings(verdict, passage)
+    if not passage.settings:
+        return _weighed(verdict, passage, steps, seed)
+    within = dataclasses.replace(passage, facts=[*passage.facts, *passage.settings])
+    narrow = _attempt(within, (), steps, seed)
+    if narrow.status == "refuted":
+        return _weighed(narrow, within, steps, seed)
+    is_left_open = all(fact.mode == "let" and fact.subjects <= set(passage.unknown) for fact in passage.settings)
+    if narrow.status == "proved" and is_left_open:
+        return with_borrowings(narrow, within)
+    said = dict.fromkeys(f"“{fact.written[:100]}” ({fact.token.file}:{fact.token.line})" for fact in passage.settings)
+    doubt = f"it {'holds' if narrow.status == 'proved' else 'may hold'} under what is said earlier: {'; '.join(said)}"
+    doubted = dataclasses.replace(passage, doubts=(doubt, *passage.doubts))
+    return _weighed(verdict, doubted, steps, seed, _given(passage.settings) if narrow.status == "proved" else "")
+
+
+def _weighed(verdict: Verdict, passage: Passage, steps: int | None, seed: int, comment: str = "") -> Verdict:
+    """A refutation, against all that the author may have meant. `comment` is one that would settle it."""
+    if verdict.status != "refuted":
+        return verdict
     assembly = Assembly(passage.claims, passage.facts, passage.scope)
     if opaque := _opaque(passage, assembly):
         return Verdict(status="inapplicable", summary=f"it rests on what {opaque} is, which was not read")
-    habits = [] if passage.is_complete else list(unsaid(assembly))
-    doubts, comment = list(passage.doubts), ""
-    if broken := [habit for habit in habits if not _meets(verdict, habit)]:
+    habits, doubts = [] if passage.is_complete else list(unsaid(assembly)), list(passage.doubts)
+    if not comment and (broken := [habit for habit in habits if not _meets(verdict, habit)]):
         narrow = _attempt(passage, [habit.content for habit in habits], steps, seed)
         if narrow.status == "refuted":
             verdict = narrow
         else:
             needed = broken if narrow.status != "proved" or broken == habits else _needed(passage, broken, habits, seed)
-            supposed = " and ".join(
-                f"{each.name} is {'an integer' if each.is_integer else 'positive'}" for each in needed
-            )
-            doubts.insert(
-                0, f"it {'holds' if narrow.status == 'proved' else 'may hold'} if {supposed}, which is not said"
-            )
-            comment = _comment(needed)
+            supposed = " and ".join(f"{x} is {'an integer' if is_integer else 'positive'}" for x, is_integer in needed)
+            holds = "holds" if narrow.status == "proved" else "may hold"
+            doubts, comment = [f"it {holds} if {supposed}, which is not said", *doubts], _comment(needed)
+    if not doubts and passage.may_be_binary and _attempt(_in_bits(passage), (), steps, seed).status != "refuted":
+        doubts.append("the logarithm was taken to be natural, and the claim may hold in base 2")
     if not doubts:
-        return verdict
+        return with_borrowings(verdict, passage)
     comment = comment or next(_repairs(passage, assembly, seed), "")
     mend = f"To settle it, add “% verify: {comment}”" if comment else "State what is missing, as in “% verify: given …”"
     return Verdict(
@@ -74,18 +93,15 @@ def check(passage: Passage, seed: int) -> Verdict:
         counterexample=verdict.counterexample,
         values=verdict.values,
         notes=(
-            *(
-                re.sub(r"^(?:the|its?|an?|no\w+|that|where)\b(?! (?:was|is) )", lambda word: word[0].title(), doubt)
-                + "."
-                for doubt in doubts
-            ),
+            *passage.notes,
+            *(_OPENING.sub(lambda word: word[0].title(), doubt) + "." for doubt in doubts),
             f"{mend}; or “% verify: complete” if nothing else is assumed.",
         ),
     )
 
 
 def with_borrowings(verdict: Verdict, passage: Passage) -> Verdict:
-    return replace(verdict, notes=(*verdict.notes, *_borrowed(passage)))
+    return replace(verdict, notes=(*verdict.notes, *passage.notes, *_borrowed(passage)))
 
 
 def _decided(passage: Passage, more: Sequence[Content], steps: int | None, seed: int) -> Verdict:
@@ -101,7 +117,7 @@ def _decided(passage: Passage, more: Sequence[Content], steps: int | None, seed:
 
 
 def _attempt(passage: Passage, more: Sequence[Content], steps: int | None, seed: int) -> Verdict:
-    with suppress(InputError):
+    with suppress(InputError, Unread):
         return _decided(passage, more, steps, seed)
     return Verdict(status="undecided", summary="")
 
@@ -123,6 +139,19 @@ def _opaque(passage: Passage, assembly: Assembly) -> str:
         if not is_variable and any(sum(x in side for side in each) == 1 for each in sides):
             return x
     return ""
+
+
+def _in_bits(passage: Passage) -> Passage:
+    def binary(node: Node) -> Node:
+        is_natural = node.op == "call" and node.value == "log" and len(node.args) == 1
+        return Node(node.op, tuple(map(binary, node.args)), "log2" if is_natural else node.value)
+
+    return dataclasses.replace(passage, claims=list(map(binary, passage.claims)))
+
+
+def _given(facts: Sequence[Fact]) -> str:
+    conditions = [fact.content for fact in facts if isinstance(fact.content, Condition) and not fact.content.ranges]
+    return "given " + " and ".join(str(each.node) for each in conditions) if len(conditions) == len(facts) else ""
 
 
 def _meets(verdict: Verdict, habit: Unsaid) -> bool:

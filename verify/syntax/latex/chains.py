@@ -23,6 +23,8 @@ class Subject(NamedTuple):
 
     name: str
     length: Node | None = None
+    is_sequence: bool = False
+    """As in (x_t), with no length."""
 
 
 class Definition(NamedTuple):
@@ -52,6 +54,8 @@ def comparisons(chain: Chain, scope: Scope, among: Sequence[Token] = (), is_assu
     if not chain.signs:
         raise Unread(r"a claim needs a comparison, such as \le or =", chain.token)
     among, found = among or chain.tokens, []
+    if joined := next((sign for each in chain.members[1:-1] for sign in split(each, (r"\vee", r"\wedge"))[1]), None):
+        raise Unread(f"{joined.text} may join two comparisons here: write the word, or use brackets", joined)
     for (left, right), sign in zip(pairwise(chain.members), chain.signs, strict=True):
         if sign.text in LOOSE or sign.text in (r"\sim", ":=", "=:"):
             raise Unread(f"{sign.text} is not a comparison that can be checked", sign)

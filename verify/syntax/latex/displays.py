@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from verify.syntax.latex.clean import GAP, TEXT, clean
@@ -30,6 +31,7 @@ SIGNS = (*RELATIONS, ":=", "=:", r"\in", r"\sim", *LOOSE)
 _JOINS = ("+", "-", r"\cdot", "/", *SIGNS)
 _LAYOUT = ("&", GAP, "\\\\")
 _WORDS = {r"\forall": "for all", r"\exists": "there exists", r"\implies": "⟹", r"\iff": "iff"}
+_EXTREMES = {r"\le": (r"\sup_", r"\max_"), r"\ge": (r"\inf_", r"\min_")}
 _PROSE = re.compile(r".*[\s(),.:;$].*|and|or|if|for|with|where|when|whenever|so|then|since|because|by|as|hence|while")
 
 
@@ -182,12 +184,33 @@ def _listed(tokens: Sequence[Token], display: int, is_quantified: bool) -> Itera
         is_list = not signs and (not is_quantified or is_name(subject[0]))
         is_between = len(signs) == 1 and is_name(part[-len(members[1]) :]) and is_name(subject[0])
         is_between = is_between and not is_name(members[0]) and _same_way([*signs, *later[:1]])
-        if comma and following and (is_list or is_between):
+        is_count = (
+            source(signs) == "=" and not later and any(token.text == r"\dots" for token in written)
+        )  # i = 1, …, n
+        if comma and following and (is_list or is_between or is_count):
             waiting.append(comma)
             continue
-        yield from [Chain(members, signs, waiting[0], display)] if waiting else []
+        yield from _without_extreme(Chain(members, signs, waiting[0], display)) if waiting else []
         yield from [Words([comma.spelt(",")])] if comma else []
         waiting = []
+
+
+def _without_extreme(chain: Chain) -> Iterator[Chain | Words]:
+    """A supremum is at most c if each of its values is."""
+    first, sign = chain.members[0], source(chain.signs)
+    if source(first[:2]) in _EXTREMES.get(sign, ()):
+        cursor = Cursor(first[2:], chain.token)
+        with suppress(Unread):
+            members, signs = split(cursor.enclosed(), SIGNS)
+            body = cursor.tokens[cursor.index :]
+            x = source(members[len(signs) == 2])
+            is_own = all(token.text != x for token in chain.members[1]) and f"_{{{x}" not in source(body)
+            if body and signs and is_own and len(members[len(signs) == 2]) == 1 and is_name(members[len(signs) == 2]):
+                yield chain._replace(members=[body, chain.members[1]])
+                yield Words([chain.token.spelt(letter) for letter in " for all "])
+                yield Chain(members, signs, chain.token, chain.display)
+                return
+    yield chain
 
 
 def _is_inside(tokens: Sequence[Token], place: int) -> bool:

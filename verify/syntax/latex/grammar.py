@@ -10,6 +10,7 @@ from verify.syntax.grammar import Parser
 from verify.syntax.latex import operators
 from verify.syntax.latex.clean import GAP, TEXT
 from verify.syntax.latex.cursor import BRACKETS, GROUPS, RELATIONS, Cursor, split
+from verify.syntax.latex.dots import series
 from verify.syntax.latex.names import named, uncalled
 from verify.syntax.latex.scope import Scope
 from verify.syntax.latex.tokens import MAX_NESTING, Token, Unread, source
@@ -73,8 +74,15 @@ class Reader(Cursor):
 
     def sum(self) -> Node:
         node = self.signed()
+        added = [node]  # its terms, as long as none is subtracted
         while sign := self.take("+", "-"):
-            node = infix(node, sign.text, self.signed())
+            if sign.text == "+" and self.ahead(1).text == "+" and (dots := self.take(r"\dots")):
+                self.advance()
+                added = series(added, self.signed(), self.scope, dots)
+                node = reduce(lambda a, b: infix(a, "+", b), added)
+            else:
+                node = infix(node, sign.text, self.signed())
+                added = [*added, node.args[1]] if added and sign.text == "+" else []
         if sign := self.take(r"\wedge", r"\vee"):
             other = self.signed()
             if node.op in ("+", "-") or self.token.text in ("+", "-"):
@@ -160,6 +168,8 @@ class Reader(Cursor):
         written = source(script)
         if written == "+" and self.ahead(-5).text in (")", "]", r"\}"):
             return call("max", node, ZERO)
+        if written == "+":
+            raise Unread(f"{node}{sign.text}+ may be a positive part or a name: write ({node})_+, or rename it", sign)
         if sign.text == "_":
             raise Unread(f"the subscript {written[:20]} is not read here", sign)
         if written == r"\top" or (written in ("T", r"\mathrm{T}") and operators.is_vector(node, self.scope)):
@@ -175,7 +185,7 @@ class Reader(Cursor):
         if text.isdecimal() or (text == "." and self.ahead(1).text.isdecimal()):
             return self.digits()
         if text in GROUPS:
-            return self.argument()
+            return self.group()
         if self.take(r"\infty"):
             return INFINITY
         if text in operators.COMMANDS:
@@ -196,6 +206,16 @@ class Reader(Cursor):
         if _COMMANDS.fullmatch(text):
             return self.function(Parser.vocabulary.function_named(self.advance().text[1:]) or "", token)
         return named(self, self.symbol())
+
+    def group(self) -> Node:
+        """A square or curly bracket that groups nothing may take the integer or the fractional part."""
+        opener, node = self.token, self.argument()
+        if opener.text != "(" and self.token.text not in ("^", "_"):
+            if node.op == "name":
+                raise Unread(f"the bracket {opener.text} around {node} may be an operation of its own", opener)
+            if node.op in ("/", "call"):
+                self.scope.assume(f"the bracket {opener.text} around {node} was taken to mean nothing")
+        return node
 
     def digits(self) -> Node:
         digits = ""

@@ -142,7 +142,7 @@ def _limits(r: Reader, token: Token) -> tuple[str, tuple[Node, Node] | None]:
         if shape == r"\ge":
             return index, (r.expression(members[1]), INFINITY)
         if shape == r"\in" and source(members[1])[:1] == "[" and "," not in source(members[1]):
-            return index, (ONE, r.expression(members[1]))
+            return index, (ONE, r.inner(members[1]).whole(lambda inner: inner.argument()))
     raise Unread(f"the range of this {token.text} is not read", token)
 
 

@@ -42,6 +42,33 @@ def infix(left: Node, sign: str, right: Node) -> Node:
 ZERO, ONE, INFINITY = number(0), number(1), Node("constant", (), "oo")
 
 
+class Offset(NamedTuple):
+    """An index such as t − 1. The name is empty for a number."""
+
+    name: str
+    shift: int
+
+    def moved(self, by: int) -> Offset:
+        return Offset(self.name, self.shift + by)
+
+    @property
+    def node(self) -> Node:
+        size = number(abs(self.shift))
+        if not self.name:
+            return size if self.shift >= 0 else Node("neg", (size,))
+        return infix(name(self.name), "+" if self.shift > 0 else "-", size) if self.shift else name(self.name)
+
+
+def offset(index: Node) -> Offset | None:
+    if index.op == "name":
+        return Offset(index.value, 0)
+    if index.op == "number" and index.value.isdecimal() and len(index.value) < 10:
+        return Offset("", int(index.value))
+    if index.op in ("+", "-") and (base := offset(index.args[0])) and (by := offset(index.args[1])) and not by.name:
+        return base.moved(by.shift if index.op == "+" else -by.shift)
+    return None
+
+
 def walk(node: Node) -> Iterator[Node]:
     yield node
     for arg in node.args:
@@ -60,6 +87,11 @@ def free_names(node: Node) -> set[str]:
 def rewritten(node: Node, rule: Callable[[Node], Node | None]) -> Node:
     """From the top down: where the rule gives a node, that takes the place of the whole part."""
     return rule(node) or node._replace(args=tuple(rewritten(arg, rule) for arg in node.args))
+
+
+def without_moments(node: Node) -> Node:
+    """What is left outside all expectations."""
+    return rewritten(node, lambda part: ONE if part.op in MOMENTS else None)
 
 
 def _shown(node: Node, at_least: int) -> str:

@@ -1,0 +1,52 @@
+"""Turns of phrase, reworded as the rest of the reader expects them."""
+
+from __future__ import annotations
+
+import re
+
+from verify.drafts.prose import Prose
+from verify.syntax.latex.displays import Chain
+from verify.syntax.latex.tokens import source
+
+_REWORDED = {
+    r"(?:, )?(?:with|and) equality\b.*": "",
+    r"\bnot? (?:smaller|less) than\b|\b(?:greater|larger) than or equal to\b": "at least",
+    r"\bnot? (?:larger|greater|more) than\b|\b(?:less|smaller) than or equal to\b": "at most",
+    r"\b(than|at least|at most) zero\b": r"\1 0",
+    r"\b(than|at least|at most) one\b(?! of)": r"\1 1",
+    r"\b(than|at least|at most) two\b(?! of)": r"\1 2",
+    r"(#\d+) (?:\( iid \)|iid\b)": r"\1 be iid",
+    r"(#\d+) (?:\( ind(?:ep\w*)? \)|independently\b(?! of))": r"\1 be independent",
+}
+_IN_A_STATEMENT = {
+    r"(?<=\d )(?:gives|yields|leads to)(?= (?:that )?#)": "implies",
+    r"(?<=\d )(?:follows from|once)(?= #)": "if",
+    r"\b(?:we|one) (?:can|may) (?:always )?(?:find|take|choose|pick)\b": "there exists",
+}
+
+
+def plainly(text: str, prose: Prose, in_proof: bool) -> str:
+    for idiom, plain in (_REWORDED if in_proof else _REWORDED | _IN_A_STATEMENT).items():
+        text = re.sub(idiom, plain, text)
+    return re.sub(r"(@\d+) (?:, (?:for )?|\( )(#\d+) [,)] (?=be |are )", lambda found: _as_list(found, prose), text)
+
+
+def _as_list(found: re.Match[str], prose: Prose) -> str:
+    """In "let X_i, i = 1, …, n, be …", the subject is X_1, …, X_n."""
+    entry, count = prose.chain(found[1]), prose.chain(found[2])
+    counted = re.fullmatch(r"(\w)(?:=1,(?:2,)?\\dots,(\w)|\\in ?\[(\w)\])", source(count.tokens))
+    if not counted or not source(entry.tokens).endswith(f"_{{{counted[1]}}}"):
+        return found[0]
+    *stem, index, brace = entry.tokens
+    texts = (",", r"\dots", ",")
+    listed = [
+        *stem,
+        index.spelt("1"),
+        brace,
+        *map(index.spelt, texts),
+        *stem,
+        index.spelt(counted[2] or counted[3]),
+        brace,
+    ]
+    prose.chains.append(Chain([listed], [], entry.token))
+    return f"@{len(prose.chains) - 1} "

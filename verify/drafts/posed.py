@@ -1,0 +1,39 @@
+"""Sentences whose words are all known, and which may still not claim their formulas for all values."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from verify.drafts.clauses import Clause, Sentence, is_bound
+from verify.drafts.facts import Fact
+
+_POSED = re.compile(
+    r"\bequations? (?:, )?#\d+|#\d+ (?:, )?(?:has|is satisfied by|is solved)\b|\bfind (?:\w+ )?@\d+[^#]*#\d+"
+    r"|#\d+ (?:on|to) the (?:left|right)\b(?!-| hand| side)"
+    r"|#\d+ (?:[a-z]+ ){0,3}(?:with|rewritten as|written as|same as|becomes|reduces to|reads) #\d+"
+)
+_GROUNDS = re.compile(r"\b(?:since|because|as) #\d+|#\d+ (?:, )?shows\b")
+_CONSTANT = re.compile(r"[cCK](?:_.*|prime)?|\w+_0")
+
+
+def posed(sentence: Sentence) -> str:
+    """The words that treat a formula as a condition: one to solve, to rewrite, or to argue from."""
+    claimed = [word for clause in sentence.clauses if clause.asserts for word in clause.formulas]
+    for found in (*_POSED.finditer(sentence.text), *(() if sentence.in_proof else _GROUNDS.finditer(sentence.text))):
+        if set(re.findall(r"#\d+", found[0])) <= set(claimed):
+            return found[0]
+    for pair in pairwise(claimed if not sentence.in_proof else ()):  # "x² ≤ x, x ≤ 1"
+        is_range = [is_bound(sentence.prose.chain(word)) for word in pair] == [False, True]
+        if is_range and (words := " , ".join(pair)) in sentence.text:
+            return words
+    return ""
+
+
+def chosen_constants(facts: Sequence[Fact], clauses: Sequence[Clause]) -> list[str]:
+    """In "…, where C > 0 is a constant", the author chooses C, and not the reader."""
+    is_said = any(re.search(r"\ban? (?:\S+ )?constant|are (?:\S+ )?constants", clause.text) for clause in clauses)
+    modes = ("where", "for") if is_said or any(clause.is_restriction for clause in clauses) else ("where",)
+    named = {x for fact in facts if not fact.is_definition and fact.mode in modes for x in fact.subjects}
+    return sorted(x for x in named if is_said or _CONSTANT.fullmatch(x))
