@@ -11,7 +11,7 @@ from fractions import Fraction
 
 import pytest
 
-from verify import CertificateRejected, InputError
+from verify import CertificateRejected, Inequality, InputError
 from verify.kernel import certificate
 from verify.kernel import logic as r
 from verify.kernel.__main__ import main
@@ -111,6 +111,20 @@ MISREAD = {
 def test_a_statement_that_would_read_as_another_is_refused(statement):
     with pytest.raises(InputError, match=r"not well formed|not both"):
         check(Evidence(statement, True))
+
+
+@pytest.mark.parametrize(
+    ("on", "given", "is_loose"),
+    [
+        ("n in {x,x+1,...}", (), True),
+        ("n in {...,x}", (), True),
+        ("n in N", "k >= x for all k in {n/2,...,n}", True),
+        ("n in N", "k >= x for all k in {n,n+1,...}", False),
+        ("n in {1,...,x}", (), False),
+    ],
+)
+def test_the_reading_says_that_a_run_from_a_real_number_holds_only_integers(on, given, is_loose):
+    assert ("only the integers" in Inequality("floor(n) == n", on, given).reading) == is_loose
 
 
 @pytest.mark.parametrize("name", ["mean", "citing"])

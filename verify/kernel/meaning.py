@@ -58,6 +58,8 @@ class Meaning:
         self._unfolding: list[str] = []
         self._absorbing: dict[Expr, Let] = {}
         """Means that took in a definition's random argument, beside a random variable of their own."""
+        self.has_loose_run = False
+        """Whether a run of integers, such as {x,x + 1,...}, counts from a term that need not be one."""
         self._length_of = {
             name: self._length(name, each.length) for name, each in self._families.items() if each.length
         }
@@ -96,7 +98,12 @@ class Meaning:
         return substituted(found, {place.value: index}), length
 
     def range(self, found: Range) -> Range:
-        return found.mapped(self.number)
+        return self._noted(found.mapped(self.number))
+
+    def _noted(self, found: Range) -> Range:
+        start = found.lo or found.hi
+        self.has_loose_run |= found.integer and start is not None and not is_whole(start, self._whole)
+        return found
 
     def length(self, name: str) -> Expr | None:
         return self._length_of.get(name)
@@ -216,7 +223,7 @@ class Meaning:
             return self._derivative(expr, local)
         if expr.op == "for_all":
             body, membership = expr.args
-            found = Range.of_term(membership).mapped(lambda end: self._read(end, local))
+            found = self._noted(Range.of_term(membership).mapped(lambda end: self._read(end, local)))
             k = self._new(_holds_integers(found))
             names = {membership.args[0].value: k}
             condition = self._read_under(names, body, {**local, **names})

@@ -58,6 +58,7 @@ class Setting:
             ranges += [fact for name, family in families.items() for fact in self._declared(op, name, family)]
         self.stated = list(dict.fromkeys([*ranges, *map(meaning.condition, statement.given)]))
         """The declarations and the hypotheses. A random one holds almost surely."""
+        self._has_loose_run = meaning.has_loose_run
         self.of_classes = [fact for name, known in self.classes.items() for fact in classes.inequalities(name, known)]
         written = [self.conclusion, *self.stated, *self.of_classes]
         self.variables = frozenset(statement.on).union(
@@ -137,7 +138,8 @@ class Setting:
 
     @cached_property
     def reading(self) -> str:
-        return reading(self.statement, self.ranges, bool(self.finiteness), self.is_entrywise)
+        line = reading(self.statement, self.ranges, bool(self.finiteness), self.is_entrywise)
+        return line + ("; a run in braces holds only the integers between its ends" if self._has_loose_run else "")
 
 
 def _count_of_products(groups: Sequence[tuple[str, ...]]) -> int:
