@@ -32,11 +32,11 @@ _PLACES = [(section, name) for section, names in _SECTIONS.items() for name in n
 def suite(activations: Sequence[str] = ()) -> Suite:
     """Every claim, for these activations or else for the usual ones."""
     from proofs_checks import activations as activation_claims
-    from proofs_checks import pointwise, theorems
+    from proofs_checks import pointwise, proofs, theorems
 
     for formula in activations:
         verify.Activation(formula)  # Refuse a bad formula now, and not in each claim that uses it.
-    claims = [claim for part in (activation_claims, pointwise, theorems) for claim in part.claims(activations)]
+    claims = [claim for part in (proofs, activation_claims, pointwise, theorems) for claim in part.claims(activations)]
     return Suite(
         title="Agnostically Learning Single-Index Models using Omnipredictors",
         summary="Gollakota, Gopalan, Klivans and Stavropoulos, NeurIPS 2023 (arXiv 2306.10615).",

@@ -66,8 +66,16 @@ def function_class(classes: Sequence[Named], derivative_is_written: bool) -> Fun
     return FunctionClass(slopes, curvature, "nonnegative" in names, derivative_is_written or "smooth" in names)
 
 
+def _sharpest(bounds: Bounds) -> Bounds:
+    """Without the −L of a Lipschitz constant where there is another lower bound. Fewer facts are always safe."""
+    return bounds._replace(
+        lower=[each for each in bounds.lower if each not in [-most for most in bounds.upper]] or bounds.lower
+    )
+
+
 def inequalities(name: str, known: FunctionClass) -> Iterator[Expr]:
     """What holds for every function of the class, at every point or pair of points."""
+    known = known._replace(slopes=_sharpest(known.slopes), curvature=_sharpest(known.curvature))
     a, b = var("%a"), var("%b")
 
     def g(x: Expr, primes: str = "") -> Expr:

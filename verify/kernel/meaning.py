@@ -214,7 +214,7 @@ class Meaning:
         for moment in (part for part in parts(definition.formula) if part.op in MOMENTS):
             brought = _random_names(*[arguments[name] for name in random if name in moment.variables])
             own = (moment.variables - arguments.keys()) & self._statement.random.keys()
-            for part in parts(unfolded) if brought and own else ():
+            for part in set(parts(unfolded)).difference(walk(*arguments.values())) if brought and own else ():
                 if part.op == "mean" and brought | own <= _random_names(part):
                     self._absorbing[part] = definition
 

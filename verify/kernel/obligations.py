@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Mapping
 from verify.kernel.binders import MEANS, binder, fresh, has_means, in_scope, is_random, opaque_parts, opened
 from verify.kernel.meaning import mean
 from verify.kernel.ranges import Range, integers
-from verify.kernel.terms import INFINITY, MINUS_INFINITY, ONE, TRUE, Expr, call, negation, node, walk
+from verify.kernel.terms import COMPARISONS, INFINITY, MINUS_INFINITY, ONE, TRUE, Expr, call, negation, node, walk
 
 _TOTAL = ("num", "var", "pi", "add", "mul", "abs", "min", "max", "exp", "sin", "cos", "if")
 """Operations that are defined everywhere."""
@@ -29,7 +29,7 @@ def is_total(expr: Expr) -> bool:
 def definedness(expr: Expr, lengths: Lengths) -> Iterator[Expr]:
     if expr.op in ("forall", "integer"):
         yield from _of_opaque(expr, lengths)
-    elif expr.op == "and" and any(part.is_condition for part in opaque_parts(expr)):
+    elif expr.op in ("and", *COMPARISONS):
         for side in expr.args:
             yield from definedness(side, lengths)
     elif expr not in (INFINITY, MINUS_INFINITY):

@@ -13,7 +13,7 @@ from verify.kernel import certificate, logic
 from verify.kernel.budget import Exhausted, budget
 from verify.kernel.logic import Fact
 from verify.kernel.logic.base import Cited
-from verify.kernel.terms import FALSE, deep_recursion
+from verify.kernel.terms import COMPARISONS, call, conjuncts, deep_recursion, negation
 from verify.kernel.theorem import Evidence, check
 from verify.prover import verdicts
 from verify.prover.explain.written import written_text
@@ -36,11 +36,15 @@ def decide_theorem(
                 evidence = attempt.settle()
             except Exhausted as exhausted:
                 reason = str(exhausted)
-        if evidence is None:
-            return replace(verdicts.undecided(inequality, reason, []), open_goals=(attempt.open,))
-        if evidence.is_true:
-            with suppress(Exhausted), budget(THEOREM_STEPS // 10):
-                evidence = attempt.with_instance(evidence)
+        if evidence is None or evidence.is_true:
+            instance = None
+            with suppress(Exhausted), budget(min(steps, THEOREM_STEPS) // 10, seconds and min(seconds, 2)):
+                instance = attempt.instance()
+            if evidence is None:
+                return replace(verdicts.undecided(inequality, reason, []), open_goals=(attempt.open,))
+            if instance is not None:
+                lemmas_used = [*evidence.lemmas, *instance.lemmas]
+                evidence = evidence._replace(point=instance.point, model=instance.model, lemmas=lemmas_used)
         return verdicts.judged(inequality, evidence, attempt.certificates(evidence))
 
 
@@ -57,6 +61,7 @@ class _Attempt:
         self.places = {name: place for place, name in enumerate(lemmas)}
         self.lemmas = [check(certificate.read(document)) for document in self.documents]
         self.proof = Proof(self.setting, [Cited(each.setting, each.used) for each in self.lemmas], routine, strategy)
+        self.proof.cites_freely &= not any(line.lemma for line in self.lines)
         self.scope = Scope.of(self.proof)
         self.hunt = Hunt(self.setting, seed)
         self.open = inequality.reading
@@ -80,8 +85,11 @@ class _Attempt:
 
         try:
             while self.lines:
-                self.open = f"{self.lines[0].text} (a line of the outline)"
-                self.scope.learn(follow(self.scope, self.lines[0], self.places))
+                line = self.lines[0]
+                is_missing = line.lemma is not None and line.lemma not in self.places
+                why = f"; {line.lemma} is not a proved lemma that the claim rests on" if is_missing else ""
+                self.open = f"{line.text} (a line of the outline{why})"
+                self.scope.learn(follow(self.scope, line, self.places))
                 self.lines.pop(0)
             self.open = self.setting.reading
             facts = [self.scope.show(self.setting.conclusion)]
@@ -105,13 +113,19 @@ class _Attempt:
     def certificates(self, evidence: Evidence) -> list[Certificate]:
         return [self.documents[place] for place in self.cited] if evidence.is_true else []
 
-    def with_instance(self, evidence: Evidence) -> Evidence:
-        """The proof, with an instance that shows its hypotheses to be consistent, if one is found."""
+    def instance(self) -> Evidence | None:
+        """One that meets the hypotheses. Raises InputError if they are shown to contradict each other."""
         from verify.prover.reduce.scope import Stuck
 
         if found := self.hunt.instance():
-            return evidence._replace(point=found.point, model=found.model, lemmas=[*evidence.lemmas, *found.lemmas])
-        with suppress(Stuck), self.proof.limited():
-            self.scope.show(FALSE)
-            raise InputError(f"the hypotheses contradict each other: {self.setting.reading}")
-        return evidence
+            return found
+        for hypothesis in reversed([part for each in self.setting.stated for part in conjuncts(each)]):
+            sides = hypothesis.args
+            opposites = (
+                [call("<", *sides), call("<", *sides[::-1])] if hypothesis.op == "==" else [negation(hypothesis)]
+            )
+            for opposite in opposites if hypothesis.op in COMPARISONS else ():
+                with suppress(Stuck), self.proof.limited():
+                    self.scope.show(opposite)
+                    raise InputError(f"the hypotheses contradict each other: they also give {written_text(opposite)}")
+        return None

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 
@@ -12,20 +13,21 @@ from verify.approximate import Array
 from verify.kernel.binders import is_random, opened
 from verify.kernel.budget import spend
 from verify.kernel.ranges import Span
-from verify.kernel.terms import Expr, conjuncts, gap_of, node, num
+from verify.kernel.terms import Expr, call, conjuncts, gap_of, node, num
 from verify.prover.instances.floats import Floats
 from verify.prover.instances.layout import Layout
 
 _SIMPLE = np.array([0, 0, 1, 1, -1, 0.5, 2, -2, -0.5, 0.25, 0.75, 1 / 3, 2 / 3, 3])
 _CHILDREN, _PARENTS = 300, 24
 _WHOLE = node("integer", (node("bound", (), 0),))
+_MOST_EQUATIONS = 5
 _SLACK = 1e-12
 INFEASIBLE = 2.0
 """Scores from here up break a hypothesis."""
 
 
 def equations_of(layout: Layout) -> list[Expr]:
-    """The gaps of the hypotheses that are equations between numbers, which chance would never meet."""
+    """The gaps of the hypotheses that are equations, which chance would never meet."""
     found: list[Expr] = []
     longest = max(layout.lengths.values(), default=0)
     for hypothesis in (part for each in layout.setting.stated for part in conjuncts(each)):
@@ -33,7 +35,7 @@ def equations_of(layout: Layout) -> list[Expr]:
             found += [opened(hypothesis.args[0], num(k)) for k in range(1, longest + 1)]
         elif hypothesis.op == "==":
             found.append(hypothesis)
-    return [gap_of(each) for each in found if each.op == "==" and not is_random(each)]
+    return [gap_of(each) for each in found if each.op == "=="]
 
 
 class Evolution:
@@ -41,7 +43,11 @@ class Evolution:
 
     def __init__(self, layout: Layout, claim: Expr, rng: np.random.Generator) -> None:
         self.layout, self.claim, self.rng = layout, claim, rng
-        slots = layout.slots
+        slots, setting = layout.slots, layout.setting
+        # A spline meets the two-point inequalities of its class by construction, if the class is not empty.
+        bounds = [pair for known in setting.classes.values() for each in known[:2] for pair in product(*each)]
+        self.hypotheses = [*setting.stated, *(call("<=", least, most) for least, most in bounds)]
+        self.hypotheses += [each for each in setting.of_classes if each.args[0].op != "forall"]
         self.lo, self.hi = np.array([_ends(slot.span) for slot in slots]).reshape(-1, 2).T[:, :, None]
         self.is_mass = np.array([slot.is_mass for slot in slots], dtype=bool)[:, None]
         self.free = [row for row, slot in enumerate(slots) if slot.is_continuous]
@@ -65,10 +71,10 @@ class Evolution:
             yield best, scores
 
     def scores(self, numbers: Array) -> Array:
-        spend(3 + numbers.size / 2000)
-        floats, setting = Floats(self.layout.batch(numbers)), self.layout.setting
+        spend(10 + numbers.size / 2000)
+        floats = Floats(self.layout.batch(numbers))
         shortfall = np.zeros(numbers.shape[1])
-        for hypothesis in (*setting.stated, *(each for each in setting.of_classes if each.args[0].op != "forall")):
+        for hypothesis in self.hypotheses:
             margin = np.nan_to_num(floats.margin(hypothesis).min(axis=-1), nan=-1)
             shortfall += np.where(margin < -_SLACK, -margin, 0)
         margin = np.broadcast_to(floats.margin(self.claim).min(axis=-1), shortfall.shape)
@@ -120,10 +126,9 @@ class Evolution:
 
     def _repaired(self, numbers: Array) -> Array:
         """Newton's method on the equations, in as many numbers as there are equations, chosen at random."""
-        count, columns = len(self.equations), np.arange(numbers.shape[1])
-        if not count or len(self.free) < count:
+        if not self.equations or len(gaps := self._gaps(numbers)) > min(len(self.free), _MOST_EQUATIONS):
             return numbers
-        gaps = self._gaps(numbers)
+        count, columns = len(gaps), np.arange(numbers.shape[1])
         rows = np.array([self.rng.choice(movers, len(columns)) for movers in self._movers])
         for _ in range(4):
             slopes = []
@@ -144,7 +149,12 @@ class Evolution:
 
     def _gaps(self, numbers: Array) -> Array:
         floats = Floats(self.layout.batch(numbers))
-        return np.array([np.broadcast_to(floats.value(gap)[:, 0], numbers.shape[1]) for gap in self.equations])
+        spend(2 + numbers.size / 2000)
+        # A random equation must hold at each atom.
+        shapes = [(numbers.shape[1], len(self.layout.atoms) if is_random(gap) else 1) for gap in self.equations]
+        return np.vstack(
+            [np.broadcast_to(floats.value(gap), shape).T for gap, shape in zip(self.equations, shapes, strict=True)]
+        )
 
     @cached_property
     def _movers(self) -> list[list[int]]:
@@ -153,7 +163,7 @@ class Evolution:
         nudged = np.repeat(base, len(self.free), axis=1)
         nudged[self.free * 3, np.arange(nudged.shape[1])] += 1e-3
         changes = np.abs(self._gaps(nudged) - np.repeat(self._gaps(base), len(self.free), axis=1)) > 1e-14
-        moves = np.asarray(changes.reshape(len(self.equations), 3, -1).any(axis=1))
+        moves = np.asarray(changes.reshape(len(changes), 3, -1).any(axis=1))
         return [[row for row, does in zip(self.free, each, strict=True) if does] or self.free for each in moves]
 
 

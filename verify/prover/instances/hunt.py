@@ -20,7 +20,7 @@ from verify.kernel.theorem import Evidence
 from verify.prover.explain.instance import instance_text
 from verify.prover.instances.evolution import INFEASIBLE, Evolution
 from verify.prover.instances.layout import Layout
-from verify.prover.instances.rounding import length, roundings
+from verify.prover.instances.rounding import length, plainer, roundings
 from verify.prover.instances.scalars import ScalarHunt, is_about_numbers
 from verify.prover.search.engine import Search
 
@@ -74,13 +74,18 @@ class Hunt:
     def _confirmed(self, search: Evolution, suspects: Array, worst: float) -> Iterator[Evidence]:
         found = []
         for column in dict.fromkeys([0, suspects.shape[1] // 2, suspects.shape[1] - 1]):
-            for exact in islice(roundings(search, suspects[:, column], worst), 5):
+            for exact in islice(roundings(search, suspects[:, column], worst), 3):
                 with suppress(Unknown, NotDefined):
-                    found.append((length(exact), evidence_of(search.layout, exact, worst < 0)))
+                    found.append((length(exact), exact, evidence_of(search.layout, exact, worst < 0)))
                     break
             if found and worst > 0:
                 break
-        yield from (evidence for _, evidence in sorted(found, key=lambda pair: pair[0]))
+        for _, exact, evidence in sorted(found, key=lambda each: each[0]):
+            for _ in range(2 if worst < 0 else 0):
+                with suppress(Unknown, NotDefined):
+                    exact = plainer(search, exact, worst)
+                    evidence = evidence_of(search.layout, exact, must_break=True)
+            yield evidence
 
     def _require_defined(self, search: Evolution, numbers: Array) -> None:
         for exact in islice(roundings(search, numbers, INFEASIBLE), 4):

@@ -33,7 +33,6 @@ def roundings(
         rounded = [_simple(x, error, slot) for x, slot in zip(numbers, slots, strict=True)]
         for exact in _solutions(search, rounded) if rounded not in seen else ():
             if _score(search, exact) < worst:
-                yield _plainer(search, _plainer(search, exact, worst), worst) if worst < 0 else exact
                 yield exact
         seen.append(rounded)
 
@@ -57,7 +56,7 @@ def _simple(x: float, error: float, slot: Slot) -> Fraction:
     return found if slot.span.holds(found) else Fraction(x)
 
 
-def _plainer(search: Evolution, exact: list[Fraction], worst: float) -> list[Fraction]:
+def plainer(search: Evolution, exact: list[Fraction], worst: float) -> list[Fraction]:
     """One number at a time, as far as the instance stays what it is."""
     for row in search.free[:24]:
         slot, x = search.layout.slots[row], float(exact[row])
@@ -107,6 +106,8 @@ def _solved(search: Evolution, start: list[Fraction], gaps: list[Fraction], rows
     step, columns = Fraction(1, 10**15), dict[int, list[Fraction]]()
     for row in rows:
         once, twice = (_gaps(search, moved({row: k * step})) for k in (1, 2))
+        if not len(gaps) == len(once) == len(twice):  # atoms have merged
+            continue
         column = [(after - before) / step for before, after in zip(gaps, once, strict=True)]
         is_linear = all(a - 2 * b + c == 0 for a, b, c in zip(gaps, once, twice, strict=True))
         if is_linear and _matrix([*columns.values(), column]).rank() > len(columns):
@@ -126,7 +127,7 @@ def _matrix(rows: Sequence[Sequence[Fraction]]) -> fmpq_mat:
 
 def _gaps(search: Evolution, numbers: Sequence[Fraction]) -> list[Fraction]:
     valuation = Valuation(search.layout.setting, *search.layout.exact(numbers))
-    values = [valuation.value(gap) for gap in search.equations]
+    values = [valuation.value(gap, outcome) for gap in search.equations for outcome in valuation.outcomes(gap)]
     if any(value.op != "num" for value in values):
         raise Unknown("an equation is not rational here")
     return [value.value for value in values]

@@ -12,15 +12,17 @@ import numpy as np
 from verify.kernel import logic
 from verify.kernel.binders import STEPS, opaque_parts, opened
 from verify.kernel.logic import Fact
-from verify.kernel.terms import COMPARISONS, INFINITY, ONE, ZERO, Expr, call, conjuncts, node, num, parts, var
+from verify.kernel.terms import COMPARISONS, INFINITY, ONE, ZERO, Expr, call, conjuncts, gap_of, node, num, parts, var
 from verify.prover.reduce import leaf
 from verify.prover.reduce.averaging import Averaging, is_average
+from verify.prover.reduce.forms import subterms
 from verify.prover.reduce.matching import match
 from verify.prover.reduce.products import range_of_product
 from verify.prover.reduce.scope import Scope, Stuck
 from verify.prover.reduce.space import Space
 
 _MOST_INSTANCES = 40
+_LONGEST_RANGE = 9
 
 
 def pool(scope: Scope, *terms: Expr, more: Sequence[Fact] = ()) -> list[Fact]:
@@ -58,7 +60,14 @@ def _members(scope: Scope, terms: Sequence[Expr]) -> Iterator[Fact]:
                 yield scope.apply(logic.Member(total, index))
 
 
+def is_plain(condition: Expr) -> bool:
+    """Whether it is short enough to be a range, which is put in as a condition and takes no multiplier."""
+    return len(subterms(condition)) <= _LONGEST_RANGE
+
+
 def range_of(scope: Scope, term: Expr) -> list[Fact]:
+    if scope.parent and scope.variable and scope.variable.value not in term.variables and is_average(term):
+        return range_of(scope.parent, term)
     if term not in scope.about:
         scope.about[term] = []  # a range is never needed for its own proof
         with scope.proof.limited():
@@ -86,7 +95,7 @@ def _ranges(scope: Scope, term: Expr) -> Iterator[Fact]:
 def _range_of_average(scope: Scope, average: Expr) -> Iterator[Fact]:
     averaging = Averaging(scope, average)
     term = averaging.term(average)
-    facts = pool(averaging.inner, term)
+    facts = [fact for fact in pool(averaging.inner, term) if is_plain(fact.claim)]
     bounds = [fact.claim for fact in facts if fact.claim.op in COMPARISONS and term in fact.claim.args]
     bounds = [each for each in bounds if sum(map(averaging.varies, each.args)) == 1]
     space = Space([term], [fact.claim for fact in facts])
@@ -100,9 +109,11 @@ def _range_of_average(scope: Scope, average: Expr) -> Iterator[Fact]:
         for level in dict.fromkeys([*levels, *([Fraction(0)] if extreme > -1e-9 else [])]):
             for sign in ("<", "<="):
                 bound = call(sign, *(num(side * level), term)[::side])
-                if bound.op in COMPARISONS and averaging.inner.maybe(bound):
-                    bounds.append(bound)
-                    break
+                if bound.op in COMPARISONS and (sign == "<=" or space.is_nonnegative(leaf.is_positive(gap_of(bound)))):
+                    with suppress(Stuck):
+                        leaf.pointwise(averaging.inner, bound, facts)
+                        bounds.append(bound)
+                        break
     for bound in dict.fromkeys(bounds):
         for sign in ("<", "<=") if bound.op == "<" else (bound.op,):
             with suppress(Stuck):

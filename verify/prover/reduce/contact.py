@@ -46,13 +46,14 @@ def points(averaging: Averaging, target: Expr, averages: Sequence[Expr], pool: S
     """The mean, the kinks and the ends."""
     variables = sorted(filter(averaging.varies, leaf.unknowns(target)), key=lambda x: x.digest)
     means = {x: averaging.of(x) / averaging.count for x in variables if averaging.of(x) in averages}
-    found = [Contact(means, along=x) for x in means] + [Contact(means)] if len(means) == len(variables) else []
+    branches = (TRUE, FALSE) if any(part.op in COMPARISONS for part in subterms(target)) else (None,)
+    found = [Contact(means, x, branch) for x in (*means, None) for branch in branches if len(means) == len(variables)]
     if len(variables) == 1:
         (x,) = variables
         kinks = [value for switch in switches(target) if averaging.varies(switch) for value in isolated(switch, x)]
         found += [Contact({x: kink}, branch=branch) for kink in dict.fromkeys(kinks) for branch in (TRUE, FALSE)]
         found += [Contact({x: end}) for end in ends(averaging, x, pool)]
-        found += [Contact({x: ZERO}), Contact({x: ZERO}, along=x)]
+        found += [Contact({x: ZERO}, along, branch) for along in (None, x) for branch in branches]
     return found
 
 

@@ -35,7 +35,8 @@ from verify.kernel.terms import (
 )
 from verify.prover.reduce import background, contact, leaf, multipliers
 from verify.prover.reduce.averaging import Averaging, kinds_in
-from verify.prover.reduce.forms import at, isolated, slope, subterms
+from verify.prover.reduce.elimination import eliminations
+from verify.prover.reduce.forms import at, is_definition, isolated, slope, subterms
 from verify.prover.reduce.multipliers import Direction
 from verify.prover.reduce.routine import arithmetic
 from verify.prover.reduce.scope import Scope, Stuck, first
@@ -64,8 +65,15 @@ def by_duality(scope: Scope, claim: Expr, degrees: Sequence[int] = (0, 1)) -> Fa
 
 
 def _prove(averaging: Averaging, claim: Expr, degrees: Sequence[int]) -> Fact:
-    problem = _Problem(averaging, claim)
-    return first(partial(problem.finish, found) for found in problem.candidates(degrees))
+    """Where much is known, first with only the facts that hold the claim's own averages, and no instances."""
+    hypotheses, _ = relevant(averaging, claim)
+    own = set(averaging.among(claim))
+    direct = [fact for fact in hypotheses if own.issuperset(averaging.among(fact.claim))]
+    choices = [(direct, False), (hypotheses, False)] if len(hypotheses) > len(direct) + 1 else []
+    if any(claim.op == "forall" for claim in averaging.outer.facts if claim not in averaging.outer.setting.stated):
+        choices = choices or [(hypotheses, False)]
+    problems = (_Problem(averaging, claim, *choice) for choice in [*choices, (hypotheses, True)])
+    return first(partial(problem.finish, found) for problem in problems for found in problem.candidates(degrees))
 
 
 def by_solved_form(scope: Scope, claim: Expr) -> Fact:
@@ -91,11 +99,11 @@ def _through(scope: Scope, claim: Expr, solved: Expr) -> Fact:
 
 
 class _Problem:
-    def __init__(self, averaging: Averaging, claim: Expr) -> None:
-        self.averaging, self.claim = averaging, claim
-        self.hypotheses, self.averages = relevant(averaging, claim)
-        if len(self.averages) > _MOST_AVERAGES:
-            raise Stuck("there are too many averages")
+    def __init__(self, averaging: Averaging, claim: Expr, hypotheses: list[Fact], takes_instances: bool) -> None:
+        self.averaging, self.claim, self.hypotheses = averaging, claim, hypotheses
+        self.averages = _within(averaging, claim, *[fact.claim for fact in hypotheses])
+        if not 0 < len(self.averages) <= _MOST_AVERAGES:
+            raise Stuck("there are no averages, or too many")
         terms = list(map(averaging.term, self.averages))
         # A function's tangent at the mean of its argument is what Jensen's inequality uses.
         calls = [part for part in opaque_parts(*terms) if part.op == "apply"]
@@ -106,21 +114,33 @@ class _Problem:
             if m in self.averages
         ]
         related = [claim, *at_means, *self.averages, *(fact.claim for fact in self.hypotheses), averaging.count]
-        self.pool = background.with_instances(averaging.inner, *terms, *related)
+        self.pool = (background.with_instances if takes_instances else background.pool)(
+            averaging.inner, *terms, *related
+        )
         self.fixed = fixed_values([fact.claim for fact in self.pool])
         self.gap = at(gap_of(claim), {m: value for m, value in self.fixed.items() if m in self.averages})
         self.tangent = {m: slope(self.gap, m) for m in self.averages}
         self.target = self._lifted(self.gap, self.tangent)
 
-        usable = [fact for fact in self.pool if not any(fact.claim is each.claim for each in self.hypotheses)]
+        # Facts about other averages would only make the space larger.
+        usable = [fact for fact in self.pool if set(self.averages).issuperset(averaging.among(fact.claim))]
+        usable = [fact for fact in usable if not any(fact.claim is each.claim for each in self.hypotheses)]
         helping = [fact for fact in usable if self._takes_multiplier(fact.claim)]
-        conditions = [fact.claim for fact in usable if fact not in helping]
+        self.conditions = [fact for fact in usable if fact not in helping]
+        conditions = [fact.claim for fact in self.conditions]
         conditions += [fact.claim for fact in self.hypotheses if leaf.is_bound(fact.claim)]
         # A boundary at which an average is 0 is left to `finish`.
         conditions += [call("<", 0, m) for m in self._at_least_zero()]
-        self.moves = [*self._moves_of_averages(), *map(self._move_of_term, helping), *self._towers()]
+        towers = self._towers([fact.claim for fact in helping if fact.claim in averaging.inner.facts])
+        self.moves = [*self._moves_of_averages(), *map(self._move_of_term, helping), *towers]
         self.space = Space(
-            [self.target, *terms, *related[1:], *(move.direction.gap for move in self.moves)], conditions
+            [
+                self.target,
+                *terms,
+                *related[1:],
+                *(term for move in self.moves for term in (move.direction.gap, *move.direction.factors)),
+            ],
+            conditions,
         )
 
     def _at_least_zero(self) -> list[Expr]:
@@ -138,7 +158,9 @@ class _Problem:
 
     def _takes_multiplier(self, claim: Expr) -> bool:
         """Facts about functions, and lines of an outline, as against those that only say where a variable ranges."""
-        if claim.op not in COMPARISONS or leaf.is_bound(claim):
+        if claim.op not in COMPARISONS or leaf.is_bound(claim) or is_definition(claim):
+            return False
+        if claim in self.averaging.outer.setting.stated and background.is_plain(claim):
             return False
         is_linear = all(not leaf.unknowns(slope(gap_of(claim), x)) for x in leaf.unknowns(claim))
         return any(part.op == "apply" for part in opaque_parts(claim)) or (
@@ -148,7 +170,11 @@ class _Problem:
     def _factors(self) -> list[Expr]:
         """What a multiplier may be made of: the things that do not vary, their reciprocals, and calls on them."""
         terms = [self.gap, *self.tangent.values(), *map(self.averaging.term, self.averages)]
-        terms += [fact.claim for fact in (*self.hypotheses, *self.pool) if not leaf.is_bound(fact.claim)]
+        terms += [
+            fact.claim
+            for fact in (*self.hypotheses, *self.pool)
+            if not leaf.is_bound(fact.claim) and set(self.averages).issuperset(self.averaging.among(fact.claim))
+        ]
         still = [part for part in subterms(*terms) if not self.averaging.varies(part) and not part.is_condition]
         names = [part for part in still if leaf.unknowns(part) == {part} and part not in self.fixed]
         calls = [
@@ -178,15 +204,15 @@ class _Problem:
     def _move_of_term(self, fact: Fact) -> _Move:
         return _Move(Direction(gap_of(fact.claim), fact.claim.op == "==", self._factors()), termwise=fact)
 
-    def _towers(self) -> Iterator[_Move]:
+    def _towers(self, lines: list[Expr]) -> Iterator[_Move]:
         """Y − E[Y | G], weighted by the slope in Y at Y = E[Y | G], or by one of the functions of G that occur."""
-        terms = list(map(self.averaging.term, self.averages))
+        terms = [*map(self.averaging.term, self.averages), *map(gap_of, lines)]
         for conditional in opaque_parts(*terms) if self.averaging.op == "mean" else ():
             if conditional.op == "conditional":
                 y, *given = conditional.args
-                slopes = [at(slope(term, y), {y: conditional}) for term in (self.target, *terms)]
-                pieces = [*slopes, *(piece for each in slopes for piece in terms_of(each)), *given, conditional]
-                pieces += [part for part in opaque_parts(*terms) if is_random(part)]
+                slopes = [at(slope(term, y), {y: conditional}) for term in (self.target, *terms[: len(self.averages)])]
+                pieces = [*given, *filter(is_random, opaque_parts(*terms))]
+                pieces = [slopes[0], *pieces, *slopes, *(piece for each in slopes for piece in terms_of(each))]
                 weights = [each for each in pieces if is_function_of(each, given) and is_random(each)]
                 for weight in list(dict.fromkeys([ONE, *weights]))[:8]:
                     direction = Direction((y - conditional) * weight, True, self._factors())
@@ -200,13 +226,18 @@ class _Problem:
         for degree in degrees:
             if degree == 0 and self.space.is_nonnegative(self.target, rounds=6):
                 yield [ZERO] * len(directions)
-            elif found := multipliers.find(self.space, self.target, directions, degree):
-                yield found
+                continue
+            if degree == 0:
+                yield from eliminations(self.space, self.target, directions, self._is_heavy)
+            yield from filter(None, [multipliers.find(self.space, self.target, directions, degree)])
             if degree == 0:
                 places = [k for k, move in enumerate(self.moves) if move.coefficients]
                 points = contact.points(self.averaging, self.target, self.averages, self.pool)
                 for chosen in contact.solutions(self.space, self.target, [directions[k] for k in places], points):
                     yield [dict(zip(places, chosen, strict=True)).get(k, ZERO) for k in range(len(directions))]
+
+    def _is_heavy(self, term: Expr) -> bool:
+        return self.averaging.varies(term) or any(part.op == "apply" for part in opaque_parts(term))
 
     def finish(self, found: list[Expr]) -> Fact:
         used = [(self.space.simplified(u), move) for u, move in zip(found, self.moves, strict=True) if u is not ZERO]
@@ -232,7 +263,9 @@ class _Problem:
     def _averaged(self, averaging: Averaging, used: list[tuple[Expr, _Move]]) -> Fact:
         scope, simplified, count = averaging.outer, self.space.simplified, averaging.count
         coefficients = {
-            m: simplified(add(self.tangent[m], *[-u * move.coefficients.get(m, ZERO) for u, move in used]))
+            m: simplified(
+                add(self.tangent[m], *[-u * c for u, move in used if (c := move.coefficients.get(m, ZERO)) is not ZERO])
+            )
             for m in self.averages
         }
         terms = [(c, m) for m, c in coefficients.items() if not self.space.is_zero(c)]
@@ -246,8 +279,11 @@ class _Problem:
                 multiples.append((u, uncorrelated))
         termwise = [(u, move.termwise) for u, move in used if move.termwise]
 
+        def bounds_in(inner: Scope) -> list[Fact]:
+            return [fact for fact in (*self.pool, *inner.facts.values()) if leaf.is_bound(fact.claim)]
+
         def each_term(inner: Scope, claim: Expr) -> Fact:
-            return leaf.pointwise(inner, claim, background.pool(inner, claim, more=self.pool), termwise)
+            return leaf.pointwise(inner, claim, [*self.conditions, *bounds_in(inner)], termwise)
 
         def conclude(relation: str) -> Fact:
             averaged = averaging.linear(terms, constant, relation, each_term)
@@ -282,25 +318,27 @@ def _at_zero(average: Expr, scope: Scope, claim: Expr) -> Fact:
     return scope.knowing(averaging.throughout(call("==", root, 0), is_zero)).show(claim)
 
 
+def _within(averaging: Averaging, *terms: Expr) -> list[Expr]:
+    """The averages in the terms, in the arguments of their functions, and inside those averages."""
+    found = averaging.among(*terms, *(arg for part in opaque_parts(*terms) if part.op == "apply" for arg in part.args))
+    return list(dict.fromkeys([*found, *(_within(averaging, *map(averaging.term, found)) if found else ())]))
+
+
 def relevant(averaging: Averaging, claim: Expr) -> tuple[list[Fact], list[Expr]]:
     """The facts about averages of the same variables as the claim's, and all the averages that they hold."""
-
-    def closure(*terms: Expr) -> list[Expr]:
-        found = averaging.among(
-            *terms, *(arg for part in opaque_parts(*terms) if part.op == "apply" for arg in part.args)
-        )
-        return list(dict.fromkeys([*found, *(closure(*map(averaging.term, found)) if found else ())]))
 
     def subjects(averages: list[Expr]) -> set[str]:
         return {part.value for m in averages for part in parts(m) if part.op in ("random", "entry")}
 
-    scope, averages, hypotheses = averaging.outer, closure(claim), list[Fact]()
+    scope, averages, hypotheses = averaging.outer, _within(averaging, claim), list[Fact]()
     known = [*scope.facts.values(), *background.instances(scope, averages)]
     left = [fact for fact in known if fact.claim.op in COMPARISONS and not averaging.varies(fact.claim)]
-    while near := [f for f in left if subjects(own := closure(f.claim)) & subjects(averages) or (own and not averages)]:
+    while near := [
+        f for f in left if subjects(own := _within(averaging, f.claim)) & subjects(averages) or (own and not averages)
+    ]:
         hypotheses += near
         left = [fact for fact in left if fact not in near]
-        averages = list(dict.fromkeys([*averages, *closure(*[fact.claim for fact in near])]))
+        averages = list(dict.fromkeys([*averages, *_within(averaging, *[fact.claim for fact in near])]))
     if not averages:
         raise Stuck("there is no average")
     return list({fact.claim: fact for fact in hypotheses}.values()), averages

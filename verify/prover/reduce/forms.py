@@ -123,6 +123,11 @@ def isolated(gap: Expr, unknown: Expr) -> list[Expr]:
     return solve(gap, ZERO)
 
 
+def is_definition(condition: Expr) -> bool:
+    """Whether it gives a random variable as a formula. That is better put in than multiplied."""
+    return condition.op == "==" and any(side.op == "random" for side in condition.args)
+
+
 def switches(term: Expr) -> list[Expr]:
     """The formulas at whose zeros the term has a kink or a jump."""
     kinks = [part for part in subterms(term) if part.op in (*COMPARISONS, "abs", "min", "max", "relu")]

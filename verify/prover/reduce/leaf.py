@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import partial
+from fractions import Fraction
+from functools import lru_cache, partial
 
 from verify.kernel import logic
 from verify.kernel.binders import is_opaque, opaque_parts
+from verify.kernel.budget import spend
 from verify.kernel.logic import Fact
-from verify.kernel.terms import COMPARISONS, TRUE, ZERO, Expr, add, call, gap_of, order, walk
+from verify.kernel.terms import COMPARISONS, TRUE, ZERO, Expr, add, call, gap_of, order, replace, walk
 from verify.prover.reduce.scope import Scope, Stuck, first
 from verify.prover.reduce.space import Space, covering
 
@@ -18,7 +20,12 @@ _MOST_GUARDS = 5
 
 def unknowns(*terms: Expr) -> set[Expr]:
     """The variables and the opaque terms that the pointwise prover would see."""
-    return {part for part in walk(*terms, into=lambda e: () if is_opaque(e) else e.args) if _is_unknown(part)}
+    return set().union(*map(_unknowns, terms))
+
+
+@lru_cache(maxsize=20_000)
+def _unknowns(term: Expr) -> frozenset[Expr]:
+    return frozenset(filter(_is_unknown, walk(term, into=_plain_arguments)))
 
 
 def _is_unknown(part: Expr) -> bool:
@@ -26,7 +33,7 @@ def _is_unknown(part: Expr) -> bool:
 
 
 def is_pointwise(condition: Expr) -> bool:
-    return not any(part.is_condition for part in opaque_parts(condition))
+    return not any(part.is_condition for part in _unknowns(condition))
 
 
 def is_bound(condition: Expr) -> bool:
@@ -67,8 +74,11 @@ def _pointwise(
     signs = [multiplier for multiplier, fact in multiples if fact.claim.op != "==" and multiplier.op != "num"]
     gaps = [rest, *([-rest] if claim.op == "==" else []), *signs]
     if claim.op == "<":
-        gaps.append(call("if", call("<", 0, multiples[0][0] if strict_by_first else rest), 1, -1))
-    near = {fact.claim: fact for fact in connected(gaps, pool)}
+        gaps.append(is_positive(multiples[0][0] if strict_by_first else rest))
+    near = {
+        fact.claim: fact
+        for fact in connected(gaps, [*pool, *(fact for fact in scope.facts.values() if is_bound(fact.claim))])
+    }
 
     def attempt(conditions: Sequence[Expr], named: Sequence[Expr]) -> Fact:
         pairs = tuple((multiplier, fact.claim) for multiplier, fact in multiples)
@@ -78,6 +88,14 @@ def _pointwise(
     return first(
         partial(attempt, *choice) for choice in _choices(gaps, list(near), list(hint), may_name=claim.op != "defined")
     )
+
+
+def is_positive(term: Expr) -> Expr:
+    """For sampling: 1 or −1. An exponential is kept from rounding to 0."""
+    floors = {
+        part: call("max", part, Fraction(1, 10**60)) for part in walk(term, into=_plain_arguments) if part.op == "exp"
+    }
+    return call("if", call("<", 0, replace(term, {part: part for part in opaque_parts(term)} | floors)), 1, -1)
 
 
 def _gap(claim: Expr) -> Expr:
@@ -106,12 +124,19 @@ def _choices(
         return all(space.is_nonnegative(gap) for gap in gaps)
 
     hidden = nonpolynomial(gaps) if may_name else []
-    if gaps[0].size < 2000 and all(gap.op == "num" or Space([gap], (), hidden).is_zero(gap) for gap in gaps):
-        yield [], hidden
+    if all(gap.op == "num" for gap in gaps):
+        yield [], []
+    elif may_name and gaps[0].size < 3000 and all(gap.op == "num" for gap in gaps[1 + (gaps[1:2] == [-gaps[0]]) :]):
+        # An identity of polynomials needs no condition at all.
+        atoms = [
+            part for part in walk(gaps[0], into=_ring_arguments) if _plain_arguments(part) and not _ring_arguments(part)
+        ]
+        if Space(gaps[:1], (), atoms).is_zero(gaps[0]):
+            yield [], atoms
     chosen = needed(gaps, bounds, guards)
     # The more general goal is often the easier: it has fewer faces, or fewer functions.
     lean = _without_idle_bounds(gaps, within(chosen))
-    for named in (hint, hidden, _repeated([*gaps, *chosen])) if may_name else ():
+    for named in (hint, hidden, _switching(gaps[:1]), _repeated([*gaps, *chosen])) if may_name else ():
         if named and looks_true(Space(gaps, lean, named)):
             yield lean, named
     if lean != within(chosen):
@@ -125,6 +150,7 @@ def _choices(
 
 def needed(gaps: list[Expr], bounds: list[Expr], guards: list[Expr]) -> list[Expr]:
     """Guards that rule out every violation that sampling finds. Raises Stuck if they cannot."""
+    spend(10)
     equations = [guard for guard in guards if guard.op == "=="]
     for assumed in ([], *([[each] for each in equations] if len(equations) > 1 else []), equations):
         chosen = list(assumed)
@@ -153,7 +179,9 @@ def _without_idle(gaps: list[Expr], bounds: list[Expr], chosen: list[Expr]) -> l
 
 def _without_idle_bounds(gaps: list[Expr], conditions: list[Expr]) -> list[Expr]:
     """Without the bounds of each unknown that may as well be any real number."""
-    for unknown in sorted(unknowns(*filter(is_bound, conditions)), key=order):
+    # A sample at which a root is undefined may go unseen inside a comparison.
+    delicate = [part for part in walk(*gaps, *conditions, into=_plain_arguments) if not _is_total(part)]
+    for unknown in sorted(unknowns(*filter(is_bound, conditions)) - unknowns(*delicate), key=order):
         fewer = [each for each in conditions if not (is_bound(each) and unknown in each.args)]
         at_zero = Space(gaps, [*fewer, call("==", unknown, 0)])
         if all(space.is_nonnegative(gap) for space in (Space(gaps, fewer), at_zero) for gap in gaps):
@@ -161,9 +189,28 @@ def _without_idle_bounds(gaps: list[Expr], conditions: list[Expr]) -> list[Expr]
     return conditions
 
 
+def _plain_arguments(part: Expr) -> tuple[Expr, ...]:
+    return () if is_opaque(part) else part.args
+
+
+def _ring_arguments(part: Expr) -> tuple[Expr, ...]:
+    return part.args if part.op in ("add", "mul") or (part.op == "ipow" and part.value >= 0) else ()
+
+
+def _is_total(part: Expr) -> bool:
+    is_ring = part.op in ("add", "mul", "num", "pi") or (part.op == "ipow" and part.value >= 0)
+    return is_ring or part.is_condition or _is_unknown(part) or part.op in ("if", "abs", "min", "max", "exp")
+
+
+def _switching(terms: Sequence[Expr]) -> list[Expr]:
+    """The compound sides of the comparisons, and arguments of the kinks."""
+    kinks = [part for part in walk(*terms, into=_plain_arguments) if part.op in (*COMPARISONS, "abs", "min", "max")]
+    return list(dict.fromkeys(arg for part in kinks for arg in _plain_arguments(part) if _plain_arguments(arg)))
+
+
 def _repeated(terms: Sequence[Expr]) -> list[Expr]:
     """Sums and products that hold the only occurrences of some unknown, so that naming them saves a variable."""
-    inner = walk(*terms, into=lambda e: () if is_opaque(e) else e.args)
+    inner = walk(*terms, into=_plain_arguments)
     found: list[Expr] = []
     for part in sorted(
         (each for each in inner if each.op in ("add", "mul") and len(unknowns(each)) > 1 and each not in terms),

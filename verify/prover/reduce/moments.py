@@ -25,7 +25,7 @@ from verify.kernel.terms import (
     parts,
 )
 from verify.prover.reduce import leaf
-from verify.prover.reduce.averaging import Averaging, averages_in
+from verify.prover.reduce.averaging import Averaging, averages_in, is_average
 from verify.prover.reduce.forms import polynomial
 from verify.prover.reduce.scope import Scope, Stuck, Tactic, first
 
@@ -37,14 +37,16 @@ def by_expansion(scope: Scope, claim: Expr, then: Tactic = Scope.show) -> Fact:
     expanded, equations = rewritten(scope, gap_of(claim))
     if not equations:
         raise Stuck("there is nothing to multiply out")
+    simpler, undone = call(claim.op, 0, expanded), [(-ONE, each) for each in equations]
+    if fact := scope.maybe(simpler):
+        return leaf.pointwise(scope, claim, [], [(ONE, fact), *undone])
     more = []
     for fact in list(scope.facts.values()):
         if fact.claim.op in COMPARISONS and averages_in(fact.claim):
             gap, used = rewritten(scope, gap_of(fact.claim))
             multiples = [(ONE, fact), *((ONE, each) for each in used)]
             more += [leaf.pointwise(scope, call(fact.claim.op, 0, gap), [], multiples)] if used else []
-    simpler = then(scope.knowing(*more), call(claim.op, 0, expanded))
-    return leaf.pointwise(scope, claim, [], [(ONE, simpler), *((-ONE, each) for each in equations)])
+    return leaf.pointwise(scope, claim, [], [(ONE, then(scope.knowing(*more), simpler)), *undone])
 
 
 def rewritten(scope: Scope, term: Expr) -> tuple[Expr, list[Fact]]:
@@ -66,7 +68,7 @@ def expansion(scope: Scope, average: Expr) -> Fact | None:
         scope.expansions[average] = None
         with suppress(Stuck):
             scope.expansions[average] = first(
-                partial(step, scope, average) for step in (_linear, _independent, _of_sum)
+                partial(step, scope, average) for step in (_linear, _independent, _of_sum, _into_sum)
             )
     return scope.expansions[average]
 
@@ -74,14 +76,36 @@ def expansion(scope: Scope, average: Expr) -> Fact | None:
 def _linear(scope: Scope, average: Expr) -> Fact:
     averaging = Averaging(scope, average)
     term = averaging.term(average)
-    found = polynomial(_split_exponentials(scope, term) if averaging.op == "mean" else term, averaging.varies)
+    # The terms of a sum may be means themselves.
+    plainer, equations = rewritten(averaging.inner, term) if averaging.op == "sum" else (term, [])
+    found = polynomial(_split_exponentials(scope, term) if averaging.op == "mean" else plainer, averaging.varies)
     if found == {term: ONE}:
         raise Stuck("the term is a monomial")
     constant = found.pop(ONE, ZERO)
     terms = [(c, averaging.of(monomial)) for monomial, c in found.items()]
     total = add(*[c * m for c, m in terms], *([] if constant is ZERO else [constant * averaging.count]))
-    multiples = averaging.linear([(-ONE, average), *terms], constant, "==")
+
+    def termwise(inner: Scope, claim: Expr) -> Fact:
+        return (
+            leaf.pointwise(inner, claim, [], [(ONE, each) for each in equations]) if equations else inner.routine(claim)
+        )
+
+    multiples = averaging.linear([(-ONE, average), *terms], constant, "==", termwise)
     return leaf.pointwise(averaging.outer, call("==", average, total), [], multiples)
+
+
+def _into_sum(scope: Scope, average: Expr) -> Fact:
+    """E[Z·Σ Xᵢ] is E[Σ Z·Xᵢ], which can then be exchanged."""
+    factors = factors_of(average.args[0])
+    sums = [factor for factor in factors if factor.op == "sum" and is_average(factor)]
+    if average.op != "mean" or len(sums) != 1 or len(factors) == 1:
+        raise Stuck("this is not a multiple of one sum")
+    scope, (total,) = scope.on_all_outcomes(), sums
+    averaging, others = Averaging(scope, total), mul(*[factor for factor in factors if factor is not total])
+    inside = averaging.of(others * averaging.term(total))
+    multiples = averaging.linear([(ONE, inside), (-others, total)], ZERO, "==")
+    same = leaf.pointwise(scope, call("==", average.args[0], inside), [], multiples)
+    return scope.apply(logic.Congruence(average, ((average.args[0], inside),)), same)
 
 
 def _split_exponentials(scope: Scope, term: Expr) -> Expr:
@@ -149,6 +173,10 @@ def _of_sum(scope: Scope, average: Expr) -> Fact:
 
 
 def _identity_step(scope: Scope, claim: Expr) -> Fact:
+    # The induction hypothesis is the expansion of the shorter average.
+    scope.expansions |= {
+        each.args[0]: scope.facts[each] for each in scope.assumptions if each.op == "==" and is_average(each.args[0])
+    }
     return first([partial(by_expansion, scope, claim), partial(scope.show, claim)])
 
 

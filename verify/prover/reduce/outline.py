@@ -10,12 +10,13 @@ from itertools import product
 from verify.errors import InputError
 from verify.kernel import logic
 from verify.kernel.binders import binder, opaque_parts
-from verify.kernel.differentiation import differentiated
 from verify.kernel.logic import Fact
 from verify.kernel.ranges import Range
 from verify.kernel.setting import Setting
 from verify.kernel.statement import Let
-from verify.kernel.terms import TRUE, Expr, node, replace, var, walk
+from verify.kernel.terms import TRUE, Expr, add, node, var, walk
+from verify.prover.reduce import leaf
+from verify.prover.reduce.forms import slope
 from verify.prover.reduce.matching import match
 from verify.prover.reduce.scope import Scope, Stuck, first
 from verify.syntax.statement import Line
@@ -26,7 +27,7 @@ _MOST_MATCHES = 6
 def follow(scope: Scope, line: Line, lemmas: Mapping[str, int]) -> Fact:
     """The fact that one line states."""
     if line.lemma is not None and line.lemma not in lemmas:
-        raise InputError(f"the outline cites {line.lemma!r}, which is not a proved lemma that the claim rests on")
+        raise Stuck("the lemma is not proved")
     return _quantified(scope, line, lemmas, line.quantifiers, {})
 
 
@@ -46,6 +47,7 @@ def _quantified(
     place = lemmas[line.lemma]
     lemma = scope.proof.context.lemmas[place].setting
     given = [each for let in line.replacements for each in _replacements(scope, lemma, let, local)]
+    given = list({each.name: each for each in given}.values())  # a derivative that is spelt out wins
     if claim is None:
         return scope.apply(logic.Cite(place, tuple(given)), tactic=Scope.show)
     return first(partial(_by_citation, scope, claim, rule) for rule in citations(scope, place, claim, given))
@@ -63,8 +65,7 @@ def _replacements(scope: Scope, lemma: Setting, let: Let, local: Mapping[str, Ex
         value = meaning.number(let.formula, {**local, let.parameters[0]: z})
         yield logic.Replacement(let.name, value, z.value)
         if let.name in statement.functions:
-            with suppress(Stuck):
-                yield logic.Replacement(f"{let.name}'", _slope(value, z), z.value)
+            yield logic.Replacement(f"{let.name}'", _slope(value, z), z.value)
     elif let.name in lemma.lengths:
         entry, length = meaning.entries(let.formula, z, local)
         yield logic.Replacement(let.name, entry, z.value)
@@ -79,12 +80,7 @@ def _replacements(scope: Scope, lemma: Setting, let: Let, local: Mapping[str, Ex
 def _slope(value: Expr, z: Expr) -> Expr:
     """The derivative of a formula that may call functions of a class at z."""
     calls = [part for part in opaque_parts(value) if part.op == "apply" and part.args == (z,) and "'" not in part.value]
-    stand_ins = {part: var(f"?{place}") for place, part in enumerate(calls)}
-    plain = replace(value, stand_ins)
-    slope = differentiated(plain, z.value)
-    for part, stand_in in stand_ins.items():
-        slope += differentiated(plain, stand_in.value) * node("apply", (z,), f"{part.value}'")
-    return replace(slope, {stand_in: part for part, stand_in in stand_ins.items()})
+    return add(slope(value, z), *[slope(value, part) * node("apply", (z,), f"{part.value}'") for part in calls])
 
 
 def citations(scope: Scope, place: int, claim: Expr, given: Sequence[logic.Replacement] = ()) -> Iterator[logic.Cite]:
@@ -110,13 +106,13 @@ def _is_distinctive(part: Expr) -> bool:
 
 def by_lemmas(scope: Scope, claim: Expr) -> Fact:
     """A strategy: use the lemmas that the claim rests on, wherever their terms match."""
-    if not scope.proof.context.lemmas or scope.proof.underway.count(claim) > 1 or len(scope.proof.underway) > 3:
+    if not scope.proof.cites_freely or scope.proof.underway.count(claim) > 1 or len(scope.proof.underway) > 3:
         raise Stuck("there is no lemma to use")
     cited: list[Fact] = []
     for place in range(len(scope.proof.context.lemmas)):
         for rule in citations(scope, place, claim):
             with suppress(Stuck):
                 cited.append(scope.apply(rule))
-    new = [fact for fact in cited if fact.claim not in scope.facts]
+    new = [fact for fact in cited if fact.claim not in scope.facts and leaf.unknowns(fact.claim) & leaf.unknowns(claim)]
     choices = [(fact,) for fact in new] + ([tuple(new)] if len(new) > 1 else [])
     return first(partial(scope.knowing(*facts).show, claim) for facts in choices)

@@ -14,9 +14,11 @@ from verify.kernel.logic.integers import integer
 from verify.kernel.meaning import is_whole
 from verify.kernel.terms import COMPARISONS, ONE, Expr, add, call, gap_of, num, terms_of
 from verify.prover.reduce import background, leaf, multipliers
-from verify.prover.reduce.forms import at
+from verify.prover.reduce.averaging import averages_in
+from verify.prover.reduce.elimination import eliminations
+from verify.prover.reduce.forms import at, is_definition, slope, subterms
 from verify.prover.reduce.multipliers import Direction
-from verify.prover.reduce.scope import Scope, Stuck, Tactic, first
+from verify.prover.reduce.scope import ROUTINE_STEPS, Scope, Stuck, Tactic, first
 from verify.prover.reduce.space import Space
 
 
@@ -50,32 +52,71 @@ def arithmetic(scope: Scope, claim: Expr, degree: int = 0, more: Sequence[Fact] 
 def _among(scope: Scope, claim: Expr, pool: Sequence[Fact], degree: int) -> Fact:
     bounds = [fact for fact in pool if leaf.is_bound(fact.claim)]
     attempts = [partial(leaf.pointwise, scope, claim, bounds)]
-    if len(pool) > len(bounds):
+    mentioned = leaf.unknowns(*[fact.claim for fact in pool if fact not in bounds])
+    if len(pool) > len(bounds) and not _is_hopeless(claim, mentioned, bounds):
         attempts += [partial(_by_multipliers, scope, claim, pool, 0), partial(_by_substitution, scope, claim, pool)]
-        attempts += [partial(leaf.pointwise, scope, claim, pool)]
+        attempts += [partial(_by_clearing, scope, claim, pool), partial(leaf.pointwise, scope, claim, pool)]
         attempts += [partial(_by_multipliers, scope, claim, pool, each) for each in range(1, degree + 1)]
     return first(attempts)
 
 
+def _is_hopeless(claim: Expr, mentioned: set[Expr], bounds: Sequence[Fact]) -> bool:
+    """Whether some average is unbounded on the side that hurts, and stands in no other fact."""
+    claims, gap = [fact.claim for fact in bounds], gap_of(claim)
+    for term in set(averages_in(claim)) - mentioned:
+        if (rate := slope(gap, term)).op == "num" and rate.value:
+            side = 0 if rate.value < 0 else 1
+            if not any(each.args[side] is term or (each.op == "==" and term in each.args) for each in claims):
+                return True
+    return False
+
+
 def by_instances(scope: Scope, claim: Expr) -> Fact:
     """A strategy: arithmetic, with each `for all` taken at the points that the claim mentions."""
-    return arithmetic(scope, claim, degree=2, more=background.with_instances(scope, claim))
+    more = background.with_instances(scope, claim)
+    return arithmetic(scope, claim, degree=2 if len(more) < 16 or scope.proof.effort > ROUTINE_STEPS else 1, more=more)
 
 
 def _by_multipliers(scope: Scope, claim: Expr, pool: Sequence[Fact], degree: int) -> Fact:
     usable = [fact for fact in pool if fact.claim.op in COMPARISONS and not leaf.is_bound(fact.claim)]
     if claim.op == "==":
         usable = [fact for fact in usable if fact.claim.op == "=="]
-    bounds = [fact.claim for fact in pool if leaf.is_bound(fact.claim)]
+    usable = [fact for fact in usable if not is_definition(fact.claim)]
+    bounds = [fact.claim for fact in pool if leaf.is_bound(fact.claim) or is_definition(fact.claim)]
     gap, gaps = gap_of(claim), [gap_of(fact.claim) for fact in usable]
     space = Space([gap, *gaps], bounds)
     factors = sorted(leaf.unknowns(gap, *gaps), key=lambda each: (each.size, each.digest))[:10]
     factors += [1 / each for each in factors if call("<", 0, each) in bounds]
     factors += leaf.nonpolynomial([gap])[:4]
     directions = [Direction(each, fact.claim.op == "==", factors) for each, fact in zip(gaps, usable, strict=True)]
-    if (found := multipliers.find(space, gap, directions, degree)) is None:
-        raise Stuck("no multipliers were found")
-    return leaf.pointwise(scope, claim, pool, list(zip(found, usable, strict=True)))
+
+    def candidates() -> Iterator[list[Expr]]:
+        if degree == 0:
+            # Facts about the variables alone have nothing to cancel, so they only say where to look.
+            plain = [fact.claim for fact in usable if not opaque_parts(fact.claim)]
+            yield from eliminations(
+                Space([gap, *gaps], [*bounds, *plain]), gap, directions, lambda term: bool(opaque_parts(term))
+            )
+        yield from filter(None, [multipliers.find(space, gap, directions, degree)])
+
+    assumed = [fact for fact in pool if fact.claim in bounds or not opaque_parts(fact.claim)]
+    return first(
+        partial(leaf.pointwise, scope, claim, assumed, list(zip(us, usable, strict=True))) for us in candidates()
+    )
+
+
+def _by_clearing(scope: Scope, claim: Expr, pool: Sequence[Fact]) -> Fact:
+    """Multiply through by a divisor that a fact says is positive."""
+    gap = gap_of(claim)
+    divisors = [part.args[0] for part in subterms(gap) if part.op == "ipow" and part.value == -1]
+    for fact in pool:
+        if fact.claim.op == "<" and not leaf.is_bound(fact.claim) and (divisor := gap_of(fact.claim)) in divisors:
+            cleared = Space([gap]).simplified(gap * divisor)
+            if 1 / divisor not in subterms(cleared):
+                above = _among(scope, call(claim.op, 0, cleared), pool, 0)
+                bounds = [each for each in pool if leaf.is_bound(each.claim)]
+                return leaf.pointwise(scope, claim, [fact, *bounds], [(1 / divisor, above)])
+    raise Stuck("no divisor is known to be positive")
 
 
 def _by_substitution(scope: Scope, claim: Expr, pool: Sequence[Fact]) -> Fact:
@@ -135,8 +176,10 @@ def _dominations(scope: Scope, term: Expr) -> Iterator[logic.Dominated]:
     known = [each for each in known if leaf.unknowns(each) & leaf.unknowns(term)]
     for chosen in (each for length in (0, 1, 2) for each in combinations(known, length)):
         total = add(1, *[call("abs", each) for each in chosen])
-        space = Space([term, total], [fact.claim for fact in background.pool(scope, term, total)])
-        for multiple in map(num, (1, 4, 1000)):
-            if space.is_nonnegative(multiple * total - call("abs", term)):
+        space = Space(
+            [term, total], filter(background.is_plain, (fact.claim for fact in background.pool(scope, term, total)))
+        )
+        for multiple in map(num, (1, 4, 32)):
+            if space.is_nonnegative(multiple * total - call("abs", term), rounds=8):
                 yield logic.Dominated(term, multiple, tuple((multiple, each) for each in chosen))
                 break

@@ -33,6 +33,8 @@ class Proof:
         self.setting, self.context = setting, Context(setting, lemmas)
         self.routine, self.strategy = routine, strategy
         self.search = Search()
+        self.cites_freely = bool(lemmas)
+        """Whether to look for uses of the lemmas, where no outline says how they are used."""
         self.effort: float = ROUTINE_STEPS
         """The steps that one pointwise goal may take. The search goes round again with more."""
         self.made: dict[Fact, tuple[LogicRule, tuple[Fact, ...], Sequence[Goal]]] = {}
@@ -84,6 +86,8 @@ class Scope:
         self._inner: dict[tuple[object, ...], Scope] = {}
         self.assumptions: frozenset[Expr] = parent.assumptions if parent else frozenset()
         self.parent = parent
+        self.variable: Expr | None = None
+        """Set where the scope adds only the range of this arbitrary variable."""
 
     @classmethod
     def of(cls, proof: Proof) -> Scope:
@@ -132,8 +136,10 @@ class Scope:
         if (k := next((each for each in before if each.value not in taken), None)) is None:
             before.append(k := self.proof.fresh("i" if any(c.op == "integer" for c in conjuncts(guard)) else "s"))
         inner = self.assuming(opened(guard, k))
+        inner.variable = k
         for bounds in implied_bounds(k, opened(guard, k), self.facts):
             inner = inner.knowing(*islice(filter(None, map(inner.maybe, bounds)), 1))
+            inner.variable = k
         return k, inner
 
     def generalised(self, general: Expr, tactic: Tactic) -> Fact:

@@ -16,7 +16,20 @@ from verify.kernel.definitions import expand
 from verify.kernel.goals import Box, Unknown
 from verify.kernel.logic.pointwise import split_bounds
 from verify.kernel.ranges import Span
-from verify.kernel.terms import COMPARISONS, Expr, conjuncts, factors_of, gap_of, num, parts, replace, terms_of, var
+from verify.kernel.terms import (
+    COMPARISONS,
+    Expr,
+    combine,
+    conjuncts,
+    factors_of,
+    gap_of,
+    num,
+    parts,
+    replace,
+    terms_of,
+    var,
+    walk,
+)
 from verify.prover.explain.tidy import tidy
 from verify.prover.search.sampling import ball_at, size
 
@@ -34,6 +47,7 @@ class Space:
     def __init__(self, terms: Iterable[Expr], conditions: Iterable[Expr] = (), named: Iterable[Expr] = ()) -> None:
         terms, conditions = list(terms), [part for each in conditions for part in conjuncts(each)]
         self.names = abstraction([*terms, *conditions], named)
+        self._plain = dict(self.names)
         self._terms = [self.plain(term) for term in terms]
         plain = [self.plain(condition) for condition in conditions]
         self.variables = sorted({name for term in (*self._terms, *plain) for name in term.variables})
@@ -51,7 +65,12 @@ class Space:
         return isinstance(other, Space) and self._key == other._key
 
     def plain(self, term: Expr) -> Expr:
-        return replace(term, self.names)
+        if term not in self._plain:
+            for part in walk(term, into=lambda each: () if each in self._plain else each.args):
+                if part not in self._plain:
+                    args = tuple(self._plain[arg] for arg in part.args)
+                    self._plain[part] = part if args == part.args else combine(part.op, args, part.value)
+        return self._plain[term]
 
     def original(self, formula: Expr) -> Expr:
         return replace(formula, {name: part for part, name in self.names.items()})
@@ -63,7 +82,11 @@ class Space:
         """An equal term that is shorter, if the normal form gives one."""
         try:
             open_spans = {name: Span(s.lo, s.hi) if s.lo != s.hi else Span() for name, s in self.spans.items()}
-            shorter = self.original(tidy(expand(self.plain(term)), Box(open_spans)))
+            formula = expand(self.plain(term))
+            kinks = [part for part in parts(formula) if part.op in ("if", "abs", "min", "max")]
+            names = {part: var(f"?{place}") for place, part in enumerate(kinks)}
+            tidied = tidy(replace(formula, names), Box(open_spans | {name.value: Span() for name in names.values()}))
+            shorter = self.original(replace(tidied, {name: part for part, name in names.items()}))
         except Unknown:
             return term
         return shorter if self.plain(shorter).size <= self.plain(term).size else term

@@ -18,6 +18,7 @@ from verify.prover.reduce.outline import by_lemmas
 from verify.prover.reduce.recurrences import by_solving
 from verify.prover.reduce.routine import by_instances, connectives
 from verify.prover.reduce.scope import ROUTINE_STEPS, Scope, Stuck, Tactic, first
+from verify.prover.reduce.tails import by_tails
 from verify.prover.reduce.totals.strategy import by_closed_ends, by_comparison, by_estimates, converges
 
 
@@ -59,6 +60,7 @@ STRATEGIES: list[Tactic] = [
     equation_by_expansion,
     both_ways,
     partial(by_duality, degrees=(0,)),
+    by_tails,
     by_chernoff,
     by_classical_inequalities,
     partial(by_duality, degrees=(1,)),

@@ -1,0 +1,15 @@
+"""The declarations and definitions that the paper's theorems share."""
+
+EXAMPLES = ("x in R^d", "y, p in [0,1]")
+"""Features, label and prediction, with any joint law."""
+WEIGHTS = "w in R^d"
+SCORE = "t = dot(w, x)"
+ERROR = "err(q) = E[(y - q)^2]"
+MATCHING_LOSS = "loss(z) = g(z) - y*z"
+LINK = "g'(link(p)) == p"
+"""`link` is any choice of f′, which matters where g′ is flat."""
+CALIBRATION = "CE = E[abs(E[y | p] - p)]"
+MULTIACCURACY = "MA = norm(E[x*(y - p)])"
+IN_BALL = "norm(w) <= B"
+SECOND_MOMENT = "E[t^2] <= lambda*norm(w)^2"
+"""Definition 1.4, in the direction of w."""

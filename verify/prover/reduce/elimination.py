@@ -1,0 +1,76 @@
+"""Multipliers by elimination: cancel one term of the target with a fact that holds it, and go on with what is left."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+
+from verify.kernel.terms import ONE, ZERO, Expr, add
+from verify.prover.reduce.forms import Polynomial, polynomial
+from verify.prover.reduce.multipliers import Direction
+from verify.prover.reduce.scope import Stuck
+from verify.prover.reduce.space import TOLERANCE, Space
+
+_MOST_NODES = 80
+_DEEPEST = 7
+_MOST_FOUND = 2
+
+
+def eliminations(
+    space: Space, target: Expr, directions: Sequence[Direction], is_heavy: Callable[[Expr], bool]
+) -> Iterator[list[Expr]]:
+    """The terms to cancel are products of heavy factors, and the multipliers are free of those.
+
+    They can be any formulas, where a linear program needs a list to choose from.
+    """
+    try:
+        forms = [polynomial(term, is_heavy) for term in (target, *(each.gap for each in directions))]
+    except Stuck:
+        return
+    if space.points.shape[1] >= 25:
+        search = _Search(space, target, directions, forms[1:])
+        for _, used in zip(range(_MOST_FOUND), search.completions(forms[0], {}), strict=False):
+            yield [used.get(place, ZERO) for place in range(len(directions))]
+
+
+class _Search:
+    def __init__(self, space: Space, target: Expr, directions: Sequence[Direction], forms: list[Polynomial]) -> None:
+        self.space, self.target, self.directions, self.forms = space, target, directions, forms
+        self.points = space.points[:, :120]
+        self.seen: set[frozenset[int]] = set()
+
+    def _size(self, place: int) -> int:
+        return self.space.plain(self.directions[place].gap).size
+
+    def _sign(self, term: Expr) -> int | None:
+        if term.op == "num":
+            return int(np.sign(term.value.numerator))
+        margins = self.space.margin(term, self.points)
+        above, below = (margins > TOLERANCE).any(), (margins < -TOLERANCE).any()
+        return None if above and below else int(above) - int(below)
+
+    def completions(self, rest: Polynomial, used: dict[int, Expr]) -> Iterator[dict[int, Expr]]:
+        """Depth first, from the term that the fewest facts can cancel."""
+        if frozenset(used) in self.seen or len(self.seen) > _MOST_NODES:
+            return
+        self.seen.add(frozenset(used))
+        left = self.target - add(*[u * self.directions[place].gap for place, u in used.items()])
+        if used and self._sign(left) in (0, 1) and self.space.is_nonnegative(left, rounds=5):
+            yield used
+            return
+        options = [self._options(monomial, c, used) for monomial, c in rest.items() if monomial is not ONE]
+        for place, u in (
+            (option for each in sorted(options, key=len) for option in each) if len(used) < _DEEPEST else ()
+        ):
+            if frozenset([*used, place]) not in self.seen:
+                u, form = self.space.simplified(u), self.forms[place]
+                changed = {monomial: rest.get(monomial, ZERO) - u * c for monomial, c in form.items()}
+                after = {m: c for m, c in (rest | changed).items() if m not in changed or self._sign(c) != 0}
+                yield from self.completions(after, {**used, place: u})
+
+    def _options(self, monomial: Expr, c: Expr, used: dict[int, Expr]) -> list[tuple[int, Expr]]:
+        """The facts that can cancel this term, the shortest first, with their multipliers."""
+        holding = [place for place, form in enumerate(self.forms) if monomial in form and place not in used]
+        ratios = [(place, c / self.forms[place][monomial]) for place in sorted(holding, key=self._size)]
+        return [(place, u) for place, u in ratios if self.directions[place].is_free or self._sign(u) == 1]
