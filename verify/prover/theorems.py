@@ -89,7 +89,8 @@ class _Attempt:
                 is_missing = line.lemma is not None and line.lemma not in self.places
                 why = f"; {line.lemma} is not a proved lemma that the claim rests on" if is_missing else ""
                 self.open = f"{line.text} (a line of the outline{why})"
-                self.scope.learn(follow(self.scope, line, self.places))
+                self.scope.learn(fact := follow(self.scope, line, self.places))
+                self.proof.outlined.update(conjuncts(fact.claim))
                 self.lines.pop(0)
             self.open = self.setting.reading
             facts = [self.scope.show(self.setting.conclusion)]

@@ -49,6 +49,10 @@ class Hunt:
         """Any that meets the hypotheses."""
         if self.scalars and (plain := self.scalars.instance()):
             return plain
+        # Equations between unknown functions are hard to meet by chance, and often hold where all is 0.
+        with suppress(Unknown, NotDefined):
+            layout = Layout(self.setting, 1, 1)
+            return evidence_of(layout, [slot.plainest for slot in layout.slots], must_break=False)
         return next((found for zeal in (1, 2) for found in self._found(TRUE, zeal, INFEASIBLE)), None)
 
     def _found(self, claim: Expr, zeal: int, worst: float) -> Iterator[Evidence]:

@@ -36,6 +36,13 @@ class Slot(NamedTuple):
     def is_continuous(self) -> bool:
         return not (self.is_integer or self.members or self.span.lo == self.span.hi is not None)
 
+    @property
+    def plainest(self) -> Fraction:
+        options = self.members or map(Fraction, ("1",) if self.is_mass else ("0", "1", "1/2", "-1", "2"))
+        if (found := next(filter(self.span.holds, options), None)) is None:
+            raise Unknown("no plain number is in the range")
+        return found
+
 
 class Layout:
     """Raises Unknown if there would be too many atoms."""

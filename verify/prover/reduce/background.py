@@ -107,7 +107,7 @@ def _range_of_average(scope: Scope, average: Expr) -> Iterator[Fact]:
         nearest = Fraction(extreme).limit_denominator(4)
         levels = [nearest] if averaging.index is None and abs(nearest) <= 8 and -1e-9 < extreme - nearest < 0.02 else []
         for level in dict.fromkeys([*levels, *([Fraction(0)] if extreme > -1e-9 else [])]):
-            for sign in ("<", "<="):
+            for sign in ("<=",) if _vanishes(space, term) else ("<", "<="):
                 bound = call(sign, *(num(side * level), term)[::side])
                 if bound.op in COMPARISONS and (sign == "<=" or space.is_nonnegative(leaf.is_positive(gap_of(bound)))):
                     with suppress(Stuck):
@@ -119,6 +119,14 @@ def _range_of_average(scope: Scope, average: Expr) -> Iterator[Fact]:
             with suppress(Stuck):
                 yield _averaged(averaging, average, call(sign, *bound.args))
                 break
+
+
+def _vanishes(space: Space, term: Expr) -> bool:
+    """Whether it is the size or a power of something that changes sign, which no sample need catch at 0."""
+    if term.op not in ("abs", "ipow"):
+        return False
+    values = space.values(term.args[0], space.points)
+    return bool((values < 0).any() and (values > 0).any())
 
 
 def _averaged(averaging: Averaging, average: Expr, bound: Expr) -> Fact:

@@ -16,6 +16,7 @@ from verify.prover.reduce.space import Space, covering
 
 Multiples = Sequence[tuple[Expr, Fact]]
 _MOST_GUARDS = 5
+_SIGNS = {"exp": "<", "sqrt": "<=", "abs": "<="}
 
 
 def unknowns(*terms: Expr) -> set[Expr]:
@@ -83,11 +84,23 @@ def _pointwise(
     def attempt(conditions: Sequence[Expr], named: Sequence[Expr]) -> Fact:
         pairs = tuple((multiplier, fact.claim) for multiplier, fact in multiples)
         rule = logic.Pointwise(claim, tuple(conditions), pairs, tuple(named), strict_by_first)
-        return scope.apply(rule, *[near[each] for each in conditions], *[fact for _, fact in multiples])
+        facts = [near[each] for each in conditions if each in near]
+        return scope.apply(rule, *facts, *[fact for _, fact in multiples], tactic=_evident_sign)
 
     return first(
         partial(attempt, *choice) for choice in _choices(gaps, list(near), list(hint), may_name=claim.op != "defined")
     )
+
+
+def _signs(calls: Sequence[Expr]) -> list[Expr]:
+    """What is still known of these calls once they are variables."""
+    return [call(_SIGNS[each.op], 0, each) for each in calls if each.op in _SIGNS]
+
+
+def _evident_sign(scope: Scope, claim: Expr) -> Fact:
+    (argument,) = claim.args[1].args
+    needs = (call("<=", 0, argument),) if claim.args[1].op == "sqrt" else ()
+    return scope.apply(logic.Pointwise(claim, needs, named=(argument,) if _plain_arguments(argument) else ()))
 
 
 def is_positive(term: Expr) -> Expr:
@@ -136,9 +149,12 @@ def _choices(
     chosen = needed(gaps, bounds, guards)
     # The more general goal is often the easier: it has fewer faces, or fewer functions.
     lean = _without_idle_bounds(gaps, within(chosen))
-    for named in (hint, hidden, _switching(gaps[:1]), _repeated([*gaps, *chosen])) if may_name else ():
-        if named and looks_true(Space(gaps, lean, named)):
-            yield lean, named
+    calls = nonpolynomial([*gaps, *[gap_of(each) for each in chosen if each.op in COMPARISONS]])
+    namings = [(lean, hint), (lean, hidden), ([*lean, *_signs(calls)], calls)]
+    namings += [(lean, _switching(gaps[:1])), (lean, _repeated([*gaps, *chosen]))]
+    for assumed, named in namings if may_name else ():
+        if named and looks_true(Space(gaps, assumed, named)):
+            yield assumed, named
     if lean != within(chosen):
         yield lean, []
     yield within(chosen), []

@@ -54,7 +54,10 @@ def _among(scope: Scope, claim: Expr, pool: Sequence[Fact], degree: int) -> Fact
     attempts = [partial(leaf.pointwise, scope, claim, bounds)]
     mentioned = leaf.unknowns(*[fact.claim for fact in pool if fact not in bounds])
     if len(pool) > len(bounds) and not _is_hopeless(claim, mentioned, bounds):
-        attempts += [partial(_by_multipliers, scope, claim, pool, 0), partial(_by_substitution, scope, claim, pool)]
+        # A line of an outline was written to be used.
+        is_outlined = any(fact.claim in scope.proof.outlined for fact in pool)
+        attempts.insert(0 if is_outlined else 1, partial(_by_multipliers, scope, claim, pool, 0))
+        attempts += [partial(_by_substitution, scope, claim, pool)]
         attempts += [partial(_by_clearing, scope, claim, pool), partial(leaf.pointwise, scope, claim, pool)]
         attempts += [partial(_by_multipliers, scope, claim, pool, each) for each in range(1, degree + 1)]
     return first(attempts)
@@ -94,15 +97,24 @@ def _by_multipliers(scope: Scope, claim: Expr, pool: Sequence[Fact], degree: int
         if degree == 0:
             # Facts about the variables alone have nothing to cancel, so they only say where to look.
             plain = [fact.claim for fact in usable if not opaque_parts(fact.claim)]
-            yield from eliminations(
-                Space([gap, *gaps], [*bounds, *plain]), gap, directions, lambda term: bool(opaque_parts(term))
-            )
+            region = Space([gap, *gaps], [*bounds, *plain])
+            yield from eliminations(region, gap, directions, lambda term: bool(opaque_parts(term)))
+            if linear := _linear_calls([gap, *gaps]):
+                region = Space([gap, *gaps], bounds)
+                yield from eliminations(region, gap, directions, lambda term: not linear.isdisjoint(subterms(term)))
         yield from filter(None, [multipliers.find(space, gap, directions, degree)])
 
     assumed = [fact for fact in pool if fact.claim in bounds or not opaque_parts(fact.claim)]
     return first(
         partial(leaf.pointwise, scope, claim, assumed, list(zip(us, usable, strict=True))) for us in candidates()
     )
+
+
+def _linear_calls(gaps: Sequence[Expr]) -> set[Expr]:
+    """The calls that are never squared, with the averages. A chain of inequalities cancels those."""
+    squared = subterms(*[part for part in subterms(*gaps) if part.op == "ipow" and part.value > 1])
+    calls = set(leaf.nonpolynomial(gaps)).difference(squared)
+    return calls and calls.union(*map(averages_in, gaps))
 
 
 def _by_clearing(scope: Scope, claim: Expr, pool: Sequence[Fact]) -> Fact:

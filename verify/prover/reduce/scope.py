@@ -35,6 +35,8 @@ class Proof:
         self.search = Search()
         self.cites_freely = bool(lemmas)
         """Whether to look for uses of the lemmas, where no outline says how they are used."""
+        self.outlined: set[Expr] = set()
+        """What the lines of the outline have given."""
         self.effort: float = ROUTINE_STEPS
         """The steps that one pointwise goal may take. The search goes round again with more."""
         self.made: dict[Fact, tuple[LogicRule, tuple[Fact, ...], Sequence[Goal]]] = {}
