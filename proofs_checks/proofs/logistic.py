@@ -38,6 +38,15 @@ def claims() -> list[Claim]:
             rests_on=["thm-4.1/upper", "sharper/lemma-4.2/score"],
         ),
         Claim.inequality(
+            id="thm-4.1/tail",
+            place="Theorem 4.1",
+            title="Beyond the radius r, a Gaussian tail is below an exponential one",
+            statement="lambda*exp(-z^2/B^2) <= opt*exp(B^2 + 2*(r - z))",
+            on=["B, lambda, opt > 0", "r >= 0", "z in [r,oo)"],
+            given="lambda*exp(-r^2/B^2) <= opt",
+            outline="exp(-z^2/B^2) <= exp(-r^2/B^2)*exp(B^2 + 2*(r - z))",
+        ),
+        Claim.inequality(
             id="thm-4.1/proof",
             place="Theorem 4.1",
             title=r"With $C = 4\ln 2$, for every concentrated marginal, and every opt $> 0$ that bounds some error",
@@ -50,12 +59,12 @@ def claims() -> list[Claim]:
             outline=[
                 "by thm-4.1/pinsker with y = y, p = p",
                 "by thm-4.1/score with y = y, t = t",
-                "P[abs(t) >= z] <= opt*exp(B^2 + 2*(r - z)) for all z >= r",
+                "P[abs(t) >= z] <= opt*exp(B^2 + 2*(r - z)) by thm-4.1/tail with r = r, z = z for all z >= r",
                 "E[max(exp(abs(t)) - exp(r), 0)] <= opt*exp(B^2 + r)",
                 "exp(abs(t))*(y - sigmoid(t))^2 <= exp(r)*(y - sigmoid(t))^2 + max(exp(abs(t)) - exp(r), 0)",
                 "2*err(p) <= epsilon + 4*log(2)*(exp(r)*err(sigmoid(t)) + E[max(exp(abs(t)) - exp(r), 0)])",
             ],
-            rests_on=["thm-4.1/pinsker", "thm-4.1/score"],
+            rests_on=["thm-4.1/pinsker", "thm-4.1/score", "thm-4.1/tail"],
             controls={"The marginal is not concentrated": {"given": _SQUARED}},
         ),
         Claim.inequality(

@@ -202,7 +202,8 @@ class _Problem:
                 yield _Move(Direction(self._lifted(ZERO, {m: ONE}), True, [*factors, *more]), {m: ONE})
 
     def _move_of_term(self, fact: Fact) -> _Move:
-        return _Move(Direction(gap_of(fact.claim), fact.claim.op == "==", self._factors()), termwise=fact)
+        is_hint = fact.claim in self.averaging.outer.proof.outlined
+        return _Move(Direction(gap_of(fact.claim), fact.claim.op == "==", self._factors(), is_hint), termwise=fact)
 
     def _towers(self, lines: list[Expr]) -> Iterator[_Move]:
         """Y − E[Y | G], weighted by the slope in Y at Y = E[Y | G], or by one of the functions of G that occur."""
@@ -224,11 +225,12 @@ class _Problem:
         if self.space.points.shape[1] < 20:
             return
         for degree in degrees:
-            if degree == 0 and self.space.is_nonnegative(self.target, rounds=6):
+            is_enough = degree == 0 and self.space.is_nonnegative(self.target, rounds=6)
+            if degree == 0 and (not is_enough or any(each.is_hint for each in directions)):
+                yield from eliminations(self.space, self.target, directions, self._is_heavy)
+            if is_enough:
                 yield [ZERO] * len(directions)
                 continue
-            if degree == 0:
-                yield from eliminations(self.space, self.target, directions, self._is_heavy)
             yield from filter(None, [multipliers.find(self.space, self.target, directions, degree)])
             if degree == 0:
                 places = [k for k, move in enumerate(self.moves) if move.coefficients]

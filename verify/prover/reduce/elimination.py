@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 
@@ -30,13 +31,14 @@ def eliminations(
         return
     if space.points.shape[1] >= 25:
         search = _Search(space, target, directions, forms[1:])
-        for _, used in zip(range(_MOST_FOUND), search.completions(forms[0], {}), strict=False):
+        for used in islice(search.completions(forms[0], {}), _MOST_FOUND):
             yield [used.get(place, ZERO) for place in range(len(directions))]
 
 
 class _Search:
     def __init__(self, space: Space, target: Expr, directions: Sequence[Direction], forms: list[Polynomial]) -> None:
         self.space, self.target, self.directions, self.forms = space, target, directions, forms
+        self.preferred = [place for place, each in enumerate(directions) if each.is_hint]
         self.points = space.points[:, :120]
         self.seen: set[frozenset[int]] = set()
 
@@ -57,13 +59,18 @@ class _Search:
         self.seen.add(frozenset(used))
         left = self.target - add(*[u * self.directions[place].gap for place, u in used.items()])
         if used and self._sign(left) in (0, 1) and self.space.is_nonnegative(left, rounds=5):
+            # What is left may be true and still hard, so a line that the author gave is used if it can be.
+            yield from islice(self._deeper(rest, used, self.preferred), 1)
             yield used
+        else:
+            yield from self._deeper(rest, used, range(len(self.forms)))
+
+    def _deeper(self, rest: Polynomial, used: dict[int, Expr], among: Container[int]) -> Iterator[dict[int, Expr]]:
+        if len(used) >= _DEEPEST or not among:
             return
         options = [self._options(monomial, c, used) for monomial, c in rest.items() if monomial is not ONE]
-        for place, u in (
-            (option for each in sorted(options, key=len) for option in each) if len(used) < _DEEPEST else ()
-        ):
-            if frozenset([*used, place]) not in self.seen:
+        for place, u in (option for each in sorted(options, key=len) for option in each):
+            if place in among and frozenset([*used, place]) not in self.seen:
                 u, form = self.space.simplified(u), self.forms[place]
                 changed = {monomial: rest.get(monomial, ZERO) - u * c for monomial, c in form.items()}
                 after = {m: c for m, c in (rest | changed).items() if m not in changed or self._sign(c) != 0}

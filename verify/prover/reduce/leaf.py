@@ -85,11 +85,10 @@ def _pointwise(
         pairs = tuple((multiplier, fact.claim) for multiplier, fact in multiples)
         rule = logic.Pointwise(claim, tuple(conditions), pairs, tuple(named), strict_by_first)
         facts = [near[each] for each in conditions if each in near]
-        return scope.apply(rule, *facts, *[fact for _, fact in multiples], tactic=_evident_sign)
+        return scope.apply(rule, *facts, *[fact for _, fact in multiples], tactic=_about_a_name)
 
-    return first(
-        partial(attempt, *choice) for choice in _choices(gaps, list(near), list(hint), may_name=claim.op != "defined")
-    )
+    itself = claim.args[0] if claim.op == "defined" else None
+    return first(partial(attempt, *choice) for choice in _choices(gaps, list(near), list(hint), itself))
 
 
 def _signs(calls: Sequence[Expr]) -> list[Expr]:
@@ -97,7 +96,9 @@ def _signs(calls: Sequence[Expr]) -> list[Expr]:
     return [call(_SIGNS[each.op], 0, each) for each in calls if each.op in _SIGNS]
 
 
-def _evident_sign(scope: Scope, claim: Expr) -> Fact:
+def _about_a_name(scope: Scope, claim: Expr) -> Fact:
+    if claim.op == "defined":
+        return scope.routine(claim)
     (argument,) = claim.args[1].args
     needs = (call("<=", 0, argument),) if claim.args[1].op == "sqrt" else ()
     return scope.apply(logic.Pointwise(claim, needs, named=(argument,) if _plain_arguments(argument) else ()))
@@ -121,9 +122,12 @@ def _gap(claim: Expr) -> Expr:
 
 
 def _choices(
-    gaps: list[Expr], conditions: list[Expr], hint: list[Expr], may_name: bool
+    gaps: list[Expr], conditions: list[Expr], hint: list[Expr], itself: Expr | None
 ) -> Iterator[tuple[list[Expr], list[Expr]]]:
-    """Pairs (conditions, named subterms) that look sufficient, the simplest first."""
+    """Pairs (conditions, named subterms) that look sufficient, the simplest first.
+
+    If the claim is that a term is defined, `itself` is that term.
+    """
     bounds, guards = (
         [each for each in conditions if is_bound(each)],
         [each for each in conditions if not is_bound(each)],
@@ -136,10 +140,10 @@ def _choices(
     def looks_true(space: Space) -> bool:
         return all(space.is_nonnegative(gap) for gap in gaps)
 
-    hidden = nonpolynomial(gaps) if may_name else []
+    hidden = nonpolynomial(gaps)
     if all(gap.op == "num" for gap in gaps):
         yield [], []
-    elif may_name and gaps[0].size < 3000 and all(gap.op == "num" for gap in gaps[1 + (gaps[1:2] == [-gaps[0]]) :]):
+    elif itself is None and gaps[0].size < 3000 and all(gap.op == "num" for gap in gaps[1 + (gaps[1:2] == [-gaps[0]]) :]):
         # An identity of polynomials needs no condition at all.
         atoms = [
             part for part in walk(gaps[0], into=_ring_arguments) if _plain_arguments(part) and not _ring_arguments(part)
@@ -152,8 +156,13 @@ def _choices(
     calls = nonpolynomial([*gaps, *[gap_of(each) for each in chosen if each.op in COMPARISONS]])
     namings = [(lean, hint), (lean, hidden), ([*lean, *_signs(calls)], calls)]
     namings += [(lean, _switching(gaps[:1])), (lean, _repeated([*gaps, *chosen]))]
-    for assumed, named in namings if may_name else ():
+    delicate = _delicate([*gaps, *chosen], itself)
+    namings = [*(namings if itself is None else ()), ([*lean, *_signs(delicate)], delicate)]
+    for assumed, named in namings:
         if named and looks_true(Space(gaps, assumed, named)):
+            for guard in chosen:  # it may only have given a value to what is now a variable
+                if looks_true(Space(gaps, fewer := [each for each in assumed if each is not guard], named)):
+                    assumed = fewer
             yield assumed, named
     if lean != within(chosen):
         yield lean, []
@@ -174,7 +183,7 @@ def needed(gaps: list[Expr], bounds: list[Expr], guards: list[Expr]) -> list[Exp
             space = Space([*gaps, *guards], [*bounds, *chosen])
             wrong = next((points for gap in gaps if (points := space.violations(gap)).shape[1]), None)
             if wrong is None:
-                return _without_idle(gaps, bounds, chosen)
+                return _behind_their_guards(_without_idle(gaps, bounds, chosen), bounds, guards)
             more = covering(space, wrong, [guard for guard in guards if guard.op != "==" and guard not in chosen])
             if not more:
                 break
@@ -182,6 +191,17 @@ def needed(gaps: list[Expr], bounds: list[Expr], guards: list[Expr]) -> list[Exp
         if not equations:
             break
     raise Stuck("the facts at hand allow a violation")
+
+
+def _behind_their_guards(chosen: list[Expr], bounds: list[Expr], guards: list[Expr]) -> list[Expr]:
+    """A guard with a root or a logarithm comes after those that give it a value."""
+    before: list[Expr] = []
+    for guard in (each for each in chosen if not all(map(_is_total, walk(each, into=_plain_arguments)))):
+        others = [each for each in guards if each.size < guard.size and unknowns(each) <= unknowns(guard)]
+        space = Space([guard, *others], [*bounds, *before])
+        if others and (lapses := space.points[:, ~space.is_defined(guard, space.points)]).size:
+            before += covering(space, lapses, others) or []
+    return list(dict.fromkeys([*before, *chosen]))
 
 
 def _without_idle(gaps: list[Expr], bounds: list[Expr], chosen: list[Expr]) -> list[Expr]:
@@ -216,6 +236,15 @@ def _ring_arguments(part: Expr) -> tuple[Expr, ...]:
 def _is_total(part: Expr) -> bool:
     is_ring = part.op in ("add", "mul", "num", "pi") or (part.op == "ipow" and part.value >= 0)
     return is_ring or part.is_condition or _is_unknown(part) or part.op in ("if", "abs", "min", "max", "exp")
+
+
+def _delicate(terms: Sequence[Expr], but: Expr | None) -> list[Expr]:
+    """The outermost roots and logarithms of compound arguments."""
+
+    def is_delicate(part: Expr) -> bool:
+        return part.op in ("sqrt", "log") and part is not but and bool(unknowns(part) and _plain_arguments(*part.args))
+
+    return list(filter(is_delicate, walk(*terms, into=lambda e: () if is_delicate(e) else _plain_arguments(e))))
 
 
 def _switching(terms: Sequence[Expr]) -> list[Expr]:

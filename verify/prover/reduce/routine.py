@@ -14,7 +14,7 @@ from verify.kernel.logic.integers import integer
 from verify.kernel.meaning import is_whole
 from verify.kernel.terms import COMPARISONS, ONE, Expr, add, call, gap_of, num, terms_of
 from verify.prover.reduce import background, leaf, multipliers
-from verify.prover.reduce.averaging import averages_in
+from verify.prover.reduce.averaging import averages_in, is_average
 from verify.prover.reduce.elimination import eliminations
 from verify.prover.reduce.forms import at, is_definition, slope, subterms
 from verify.prover.reduce.multipliers import Direction
@@ -51,16 +51,26 @@ def arithmetic(scope: Scope, claim: Expr, degree: int = 0, more: Sequence[Fact] 
 
 def _among(scope: Scope, claim: Expr, pool: Sequence[Fact], degree: int) -> Fact:
     bounds = [fact for fact in pool if leaf.is_bound(fact.claim)]
-    attempts = [partial(leaf.pointwise, scope, claim, bounds)]
-    mentioned = leaf.unknowns(*[fact.claim for fact in pool if fact not in bounds])
-    if len(pool) > len(bounds) and not _is_hopeless(claim, mentioned, bounds):
-        # A line of an outline was written to be used.
-        is_outlined = any(fact.claim in scope.proof.outlined for fact in pool)
-        attempts.insert(0 if is_outlined else 1, partial(_by_multipliers, scope, claim, pool, 0))
-        attempts += [partial(_by_substitution, scope, claim, pool)]
-        attempts += [partial(_by_clearing, scope, claim, pool), partial(leaf.pointwise, scope, claim, pool)]
-        attempts += [partial(_by_multipliers, scope, claim, pool, each) for each in range(1, degree + 1)]
-    return first(attempts)
+    others = [fact.claim for fact in pool if fact not in bounds]
+    alone, together = (partial(leaf.pointwise, scope, claim, facts) for facts in (bounds, pool))
+    if not others or _is_hopeless(claim, leaf.unknowns(*others), bounds):
+        return alone()
+    gap = gap_of(claim)
+    if not Space([gap], [fact.claim for fact in pool]).is_nonnegative(gap, rounds=0):
+        raise Stuck("the facts at hand allow a violation")
+    combined = _Combinations(scope, claim, pool)
+    # A line of an outline was written to be used.
+    attempts = [alone, combined.by_elimination][:: 1 if scope.proof.outlined.isdisjoint(others) else -1]
+    if leaf.unknowns(*others).isdisjoint(filter(is_average, opaque_parts(gap))) and not _calls_functions(gap):
+        attempts.append(together)
+    attempts += [partial(combined.by_program, 0), partial(_by_substitution, scope, claim, pool)]
+    attempts += [partial(_by_clearing, scope, claim, pool), together]
+    attempts += [partial(combined.by_program, each) for each in range(1, degree + 1)]
+    return first(dict.fromkeys(attempts))
+
+
+def _calls_functions(term: Expr) -> bool:
+    return any(part.op in ("apply", "entry") for part in opaque_parts(term))
 
 
 def _is_hopeless(claim: Expr, mentioned: set[Expr], bounds: Sequence[Fact]) -> bool:
@@ -80,34 +90,43 @@ def by_instances(scope: Scope, claim: Expr) -> Fact:
     return arithmetic(scope, claim, degree=2 if len(more) < 16 or scope.proof.effort > ROUTINE_STEPS else 1, more=more)
 
 
-def _by_multipliers(scope: Scope, claim: Expr, pool: Sequence[Fact], degree: int) -> Fact:
-    usable = [fact for fact in pool if fact.claim.op in COMPARISONS and not leaf.is_bound(fact.claim)]
-    if claim.op == "==":
-        usable = [fact for fact in usable if fact.claim.op == "=="]
-    usable = [fact for fact in usable if not is_definition(fact.claim)]
-    bounds = [fact.claim for fact in pool if leaf.is_bound(fact.claim) or is_definition(fact.claim)]
-    gap, gaps = gap_of(claim), [gap_of(fact.claim) for fact in usable]
-    space = Space([gap, *gaps], bounds)
-    factors = sorted(leaf.unknowns(gap, *gaps), key=lambda each: (each.size, each.digest))[:10]
-    factors += [1 / each for each in factors if call("<", 0, each) in bounds]
-    factors += leaf.nonpolynomial([gap])[:4]
-    directions = [Direction(each, fact.claim.op == "==", factors) for each, fact in zip(gaps, usable, strict=True)]
+class _Combinations:
+    """The claim as a sum of multiples of the facts, and a remainder that is left to the pointwise prover."""
 
-    def candidates() -> Iterator[list[Expr]]:
-        if degree == 0:
-            # Facts about the variables alone have nothing to cancel, so they only say where to look.
-            plain = [fact.claim for fact in usable if not opaque_parts(fact.claim)]
-            region = Space([gap, *gaps], [*bounds, *plain])
-            yield from eliminations(region, gap, directions, lambda term: bool(opaque_parts(term)))
-            if linear := _linear_calls([gap, *gaps]):
-                region = Space([gap, *gaps], bounds)
-                yield from eliminations(region, gap, directions, lambda term: not linear.isdisjoint(subterms(term)))
-        yield from filter(None, [multipliers.find(space, gap, directions, degree)])
+    def __init__(self, scope: Scope, claim: Expr, pool: Sequence[Fact]) -> None:
+        self.scope, self.claim, self.gap = scope, claim, gap_of(claim)
+        kinds = ("==",) if claim.op == "==" else COMPARISONS
+        self.bounds = [fact.claim for fact in pool if leaf.is_bound(fact.claim) or is_definition(fact.claim)]
+        self.usable = [fact for fact in pool if fact.claim.op in kinds and fact.claim not in self.bounds]
+        self.assumed = [fact for fact in pool if fact.claim in self.bounds or not opaque_parts(fact.claim)]
+        self.gaps = [self.gap, *(gap_of(fact.claim) for fact in self.usable)]
+        factors = sorted(leaf.unknowns(*self.gaps), key=lambda each: (each.size, each.digest))[:10]
+        factors += [1 / each for each in factors if call("<", 0, each) in self.bounds]
+        factors += leaf.nonpolynomial([self.gap])[:4]
+        self.directions = [
+            Direction(gap_of(fact.claim), fact.claim.op == "==", factors, fact.claim in scope.proof.outlined)
+            for fact in self.usable
+        ]
 
-    assumed = [fact for fact in pool if fact.claim in bounds or not opaque_parts(fact.claim)]
-    return first(
-        partial(leaf.pointwise, scope, claim, assumed, list(zip(us, usable, strict=True))) for us in candidates()
-    )
+    def by_elimination(self) -> Fact:
+        return first(partial(self._finish, found) for found in self._eliminations())
+
+    def by_program(self, degree: int) -> Fact:
+        if (found := multipliers.find(Space(self.gaps, self.bounds), self.gap, self.directions, degree)) is None:
+            raise Stuck("the linear program has no solution")
+        return self._finish(found)
+
+    def _eliminations(self) -> Iterator[list[Expr]]:
+        # Facts about the variables alone have nothing to cancel, so they only say where to look.
+        plain = [fact.claim for fact in self.usable if not opaque_parts(fact.claim)]
+        space = Space(self.gaps, [*self.bounds, *plain])
+        yield from eliminations(space, self.gap, self.directions, lambda term: bool(opaque_parts(term)))
+        if linear := _linear_calls(self.gaps):
+            space = Space(self.gaps, self.bounds)
+            yield from eliminations(space, self.gap, self.directions, lambda e: not linear.isdisjoint(subterms(e)))
+
+    def _finish(self, found: list[Expr]) -> Fact:
+        return leaf.pointwise(self.scope, self.claim, self.assumed, list(zip(found, self.usable, strict=True)))
 
 
 def _linear_calls(gaps: Sequence[Expr]) -> set[Expr]:

@@ -122,6 +122,10 @@ class Space:
     def holds(self, condition: Expr, points: Points) -> Mask:
         return self._holds(self.plain(condition), points)
 
+    def is_defined(self, condition: Expr, points: Points) -> Mask:
+        sides = [side for part in parts(self.plain(condition)) if part.op in COMPARISONS for side in part.args]
+        return np.asarray(~np.isnan([self._values(side, points) for side in sides]).any(axis=0))
+
     def _holds(self, condition: Expr, points: Points) -> Mask:
         if condition.op == "==":
             gap = gap_of(condition)
@@ -171,6 +175,10 @@ class Space:
 
     def _unless_rounding(self, gap: Expr, suspects: Points) -> Points:
         """Floats overflow, and lose a tiny gap. If balls clear a few of the points, all are dropped."""
+        # On the boundary of a condition, rounding can also put the argument of a root below 0.
+        for edge in (gap_of(guard) for guard in self._guards if guard.op == "<=" and suspects.size):
+            is_on_edge = np.abs(self._values(edge, suspects)) <= 1e-14 * self._scale(edge, suspects)
+            suspects = suspects[:, ~(is_on_edge & np.isnan(self.values(gap, suspects)))]
         for column in suspects.T[:: 1 + suspects.shape[1] // 4]:
             value = ball_at(self.plain(gap), dict(zip(self.variables, map(Fraction, column), strict=True)))
             if value < 0 or (not value.is_finite() and np.all(np.abs(column) < 100)):  # far out, balls fail too
@@ -267,7 +275,7 @@ def _float(end: Fraction | None, infinity: float) -> float:
 
 def covering(space: Space, points: Points, conditions: Sequence[Expr]) -> list[Expr] | None:
     """A few conditions of which each point breaks one, if there are such."""
-    broken = {condition: ~space.holds(condition, points) for condition in conditions}
+    broken = {each: ~space.holds(each, points) & space.is_defined(each, points) for each in conditions}
     chosen: list[Expr] = []
     left = np.ones(points.shape[1], dtype=bool)
     while left.any():

@@ -9,11 +9,11 @@ from functools import partial
 from verify.kernel import logic
 from verify.kernel.binders import is_random, opened
 from verify.kernel.logic import Fact
-from verify.kernel.terms import ONE, ZERO, Expr, call, conjuncts, node, substitute
+from verify.kernel.terms import ONE, ZERO, Expr, call, conjuncts, gap_of, node, substitute
 from verify.prover.reduce import background, leaf
 from verify.prover.reduce.averaging import Averaging, averages_in
 from verify.prover.reduce.forms import at, isolated, slope
-from verify.prover.reduce.routine import arithmetic, by_instances
+from verify.prover.reduce.routine import arithmetic
 from verify.prover.reduce.scope import Scope, Stuck, first
 from verify.prover.reduce.space import Space
 from verify.prover.reduce.totals import proposals
@@ -22,7 +22,8 @@ from verify.prover.reduce.totals import proposals
 def by_tails(scope: Scope, claim: Expr) -> Fact:
     scope = scope.on_all_outcomes()
     means = [each for each in averages_in(claim) if each.op == "mean" and each.args[0].op != "if"]
-    generals = [fact.claim for fact in reversed(scope.facts.values()) if _is_tail(fact.claim)]
+    means = [each for each in means if not any(line.args[:1] == (each,) for line in scope.proof.outlined)]
+    generals = [fact for fact in reversed(scope.facts.values()) if _is_tail(fact.claim)]
     facts = []
     for average in means if generals and claim.op != "==" else ():
         with suppress(Stuck):
@@ -43,17 +44,24 @@ def _is_tail(general: Expr) -> bool:
     return is_probability and probability.args[0].args[0].args[0].op == "bound"
 
 
-def _bounded(scope: Scope, average: Expr, general: Expr) -> Fact:
+def _parts(bound: Expr) -> tuple[Expr, Expr, Expr]:
+    """z, S and T, from P[S ≥ z] ≤ T."""
+    probability, tail = bound.args
+    level, score = probability.args[0].args[0].args
+    return level, score, tail
+
+
+def _bounded(scope: Scope, average: Expr, general: Fact) -> Fact:
     z = scope.proof.fresh("z")
-    probability, tail = opened(general.args[0], z).args
-    score, (term,) = probability.args[0].args[0].args[1], average.args
+    _, score, _ = _parts(opened(general.claim.args[0], z))
+    (term,) = average.args
     growth = at(term, {score: z})
     if is_random(growth) and score.op == "abs":  # X² is a function of |X| too
         growth = at(growth, {score.args[0]: z})
     if is_random(growth):
         raise Stuck("the term is no function of the score")
-    lowest = [each.args[0] for each in conjuncts(opened(general.args[1], z))] or [ZERO]
-    attempts = (partial(_from, scope, average, score, z, tail, *choice) for choice in _starts(growth, z, lowest[0]))
+    lowest = [each.args[0] for each in conjuncts(opened(general.claim.args[1], z))] or [ZERO]
+    attempts = (partial(_from, scope, average, general, z, *choice) for choice in _starts(growth, z, lowest[0]))
     return first(attempts)
 
 
@@ -66,7 +74,8 @@ def _starts(growth: Expr, z: Expr, lowest: Expr) -> Iterator[tuple[Expr, Expr]]:
         yield at(growth, {call("abs", z): z}), lowest
 
 
-def _from(scope: Scope, average: Expr, score: Expr, z: Expr, tail: Expr, growth: Expr, start: Expr) -> Fact:
+def _from(scope: Scope, average: Expr, general: Fact, z: Expr, growth: Expr, start: Expr) -> Fact:
+    _, score, tail = _parts(opened(general.claim.args[0], z))
     beyond = scope.assuming(call("<", start, z))
     bound = -proposals.antiderivative(beyond, slope(growth, z) * tail, z)
     rule = logic.Tail(score, start, z, growth, bound)
@@ -74,7 +83,13 @@ def _from(scope: Scope, average: Expr, score: Expr, z: Expr, tail: Expr, growth:
     def condition(inner: Scope, claim: Expr) -> Fact:
         if claim.op == "forall":
             return inner.generalised(claim, condition)
-        return by_instances(inner, claim) if averages_in(claim) else inner.routine(claim)
+        if inner.variable is None or claim.op != "<=":
+            return inner.routine(claim)
+        probability = opened(general.claim.args[0], inner.variable).args[0]
+        if (weight := -slope(gap_of(claim), probability)) is ZERO:
+            return inner.routine(claim)
+        multiples = [(weight, background.instance(inner, general, inner.variable))]
+        return leaf.pointwise(inner, claim, background.pool(inner, claim), multiples)
 
     inequality, is_finite = scope.parts(scope.apply(rule, tactic=condition))
     excess, total = inequality.claim.args
