@@ -41,10 +41,8 @@ def claims() -> list[Claim]:
             id="thm-4.1/tail",
             place="Theorem 4.1",
             title="Beyond the radius r, a Gaussian tail is below an exponential one",
-            statement="lambda*exp(-z^2/B^2) <= opt*exp(B^2 + 2*(r - z))",
-            on=["B, lambda, opt > 0", "r >= 0", "z in [r,oo)"],
-            given="lambda*exp(-r^2/B^2) <= opt",
-            outline="exp(-z^2/B^2) <= exp(-r^2/B^2)*exp(B^2 + 2*(r - z))",
+            statement="exp(-z^2/B^2) <= exp(-r^2/B^2)*exp(B^2 + 2*(r - z))",
+            on=["B > 0", "r >= 0", "z in [r,oo)"],
         ),
         Claim.inequality(
             id="thm-4.1/proof",
@@ -59,6 +57,7 @@ def claims() -> list[Claim]:
             outline=[
                 "by thm-4.1/pinsker with y = y, p = p",
                 "by thm-4.1/score with y = y, t = t",
+                "lambda*exp(-r^2/B^2) == opt",
                 "P[abs(t) >= z] <= opt*exp(B^2 + 2*(r - z)) by thm-4.1/tail with r = r, z = z for all z >= r",
                 "E[max(exp(abs(t)) - exp(r), 0)] <= opt*exp(B^2 + r)",
                 "exp(abs(t))*(y - sigmoid(t))^2 <= exp(r)*(y - sigmoid(t))^2 + max(exp(abs(t)) - exp(r), 0)",

@@ -19,8 +19,9 @@ _TILTED_REGRET = "E[tilted(link(p)) - tilted(t)] <= epsilon"
 _SINGLE_INDEX = ("g'(link(p)) + a*link(p) == p", IN_BALL, SECOND_MOMENT, "err(g'(t)) <= opt + delta", "opt <= s^2")
 _MAIN_BOUND = "(1 + s/K)*(4*K*s + 2*epsilon) + 2*(1 + K/s)*delta"
 _DISTANCE = "E[(y - u(t))^2 + (p - E[y | p])^2]"
-_SPREAD = "E[(t - E[t | p])^2 + E[t | p]^2]"
-_CROSS = "E[abs(y - u(t))*abs(t - E[t | p]) + (p - E[y | p])*E[t | p]]"
+_TURN = "2*(u(t) - u(E[t | p])) - (t - E[t | p])"
+_SPREAD = f"E[({_TURN})^2 + E[t | p]^2]"
+_CROSS = f"E[(y - u(t))*({_TURN}) + (p - E[y | p])*E[t | p]]"
 
 
 def claims() -> list[Claim]:
@@ -92,10 +93,9 @@ def claims() -> list[Claim]:
             let=[SCORE, ERROR, MULTIACCURACY, "rho2 = err(u(t)) + E[(p - E[y | p])^2]"],
             given=IN_BALL,
             outline=[
-                "(y - u(E[t | p]) - (t - E[t | p])/2)^2 <= (abs(y - u(t)) + abs(t - E[t | p])/2)^2",
                 f"err(p) <= rho2 + {_CROSS} + E[(y - p)*t]",
                 f"{_CROSS}^2 <= {_DISTANCE}*{_SPREAD}",
-                f"{_DISTANCE} == rho2 and {_SPREAD} == E[t^2]",
+                f"{_DISTANCE} == rho2 and {_SPREAD} <= E[t^2]",
                 f"{_CROSS} <= sqrt(E[t^2]*rho2)",
                 "by thm-3.2/linear",
             ],

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -11,6 +12,7 @@ from verify.errors import InputError
 from verify.evidence import Certificate, Verdict
 from verify.kernel import certificate, logic
 from verify.kernel.budget import Exhausted, budget
+from verify.kernel.goals import Unknown
 from verify.kernel.logic import Fact
 from verify.kernel.logic.base import Cited
 from verify.kernel.terms import COMPARISONS, call, conjuncts, deep_recursion, negation
@@ -18,6 +20,7 @@ from verify.kernel.theorem import Evidence, check
 from verify.prover import verdicts
 from verify.prover.explain.written import written_text
 from verify.prover.statement import Inequality, outline_of, setting_of
+from verify.syntax.statement import Line
 
 THEOREM_STEPS = 250_000
 _ROUNDS = ((1200, 0), (6000, 2), (25_000, 3), (100_000, 0))
@@ -69,37 +72,40 @@ class _Attempt:
         self.cited: list[int] = []
 
     def settle(self) -> Evidence | None:
+        """Each goal starts with little effort, however much the one before it needed."""
         if found := self.hunt.counterexample(1):
             return found
-        for effort, zeal in _ROUNDS:
-            self.proof.effort = effort
-            if facts := self._facts():
-                return self._evidence(facts)
-            if zeal and (found := self.hunt.counterexample(zeal)):
-                return found
-        return None
+        facts, hunts = [], {zeal for _, zeal in _ROUNDS if zeal}
+        for text, attempt in self._goals():
+            self.open = text
+            for effort, zeal in _ROUNDS:
+                self.proof.effort = effort
+                with suppress(Unknown):
+                    facts.append(attempt())
+                    break
+                if zeal in hunts and (found := self.hunt.counterexample(zeal)):
+                    return found
+                hunts.discard(zeal)
+            else:
+                return None
+        return self._evidence(facts[len(self.lines) :])
 
-    def _facts(self) -> list[Fact] | None:
+    def _goals(self) -> Iterator[tuple[str, Callable[[], Fact]]]:
+        """The lines of the outline, the claim and its obligations: each in words, with the search for its proof."""
+        for line in self.lines:
+            is_missing = line.lemma is not None and line.lemma not in self.places
+            why = f"; {line.lemma} is not a proved lemma that the claim rests on" if is_missing else ""
+            yield f"{line.text} (a line of the outline{why})", partial(self._follow, line)
+        yield self.setting.reading, partial(self.scope.show, self.setting.conclusion)
+        for each in self.setting.obligations:
+            yield f"{written_text(each)}, without which the claim has no value", partial(self.scope.show, each)
+
+    def _follow(self, line: Line) -> Fact:
         from verify.prover.reduce.outline import follow
-        from verify.prover.reduce.scope import Stuck
 
-        try:
-            while self.lines:
-                line = self.lines[0]
-                is_missing = line.lemma is not None and line.lemma not in self.places
-                why = f"; {line.lemma} is not a proved lemma that the claim rests on" if is_missing else ""
-                self.open = f"{line.text} (a line of the outline{why})"
-                self.scope.learn(fact := follow(self.scope, line, self.places))
-                self.proof.outlined.update(conjuncts(fact.claim))
-                self.lines.pop(0)
-            self.open = self.setting.reading
-            facts = [self.scope.show(self.setting.conclusion)]
-            for obligation in self.setting.obligations:
-                self.open = f"{written_text(obligation)}, without which the claim has no value"
-                facts.append(self.scope.show(obligation))
-        except Stuck:
-            return None
-        return facts
+        self.scope.learn(fact := follow(self.scope, line, self.places))
+        self.proof.outlined.update(conjuncts(fact.claim))
+        return fact
 
     def _evidence(self, facts: list[Fact]) -> Evidence:
         """The proof, with only the lemmas that it cites."""
@@ -116,8 +122,6 @@ class _Attempt:
 
     def instance(self) -> Evidence | None:
         """One that meets the hypotheses. Raises InputError if they are shown to contradict each other."""
-        from verify.prover.reduce.scope import Stuck
-
         if found := self.hunt.instance():
             return found
         for hypothesis in reversed([part for each in self.setting.stated for part in conjuncts(each)]):
@@ -126,7 +130,7 @@ class _Attempt:
                 [call("<", *sides), call("<", *sides[::-1])] if hypothesis.op == "==" else [negation(hypothesis)]
             )
             for opposite in opposites if hypothesis.op in COMPARISONS else ():
-                with suppress(Stuck), self.proof.limited():
+                with suppress(Unknown), self.proof.limited():
                     self.scope.show(opposite)
                     raise InputError(f"the hypotheses contradict each other: they also give {written_text(opposite)}")
         return None

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache, partial
 
+from itertools import filterfalse
 from verify.kernel import logic
 from verify.kernel.binders import is_opaque, opaque_parts
 from verify.kernel.budget import spend
@@ -128,40 +129,28 @@ def _choices(
 
     If the claim is that a term is defined, `itself` is that term.
     """
-    bounds, guards = (
-        [each for each in conditions if is_bound(each)],
-        [each for each in conditions if not is_bound(each)],
-    )
+    bounds, guards = list(filter(is_bound, conditions)), list(filterfalse(is_bound, conditions))
 
     def within(chosen: list[Expr]) -> list[Expr]:
         seen = unknowns(*gaps, *chosen)
         return [*(bound for bound in bounds if unknowns(bound) <= seen), *chosen]
 
-    def looks_true(space: Space) -> bool:
-        return all(space.is_nonnegative(gap) for gap in gaps)
-
-    hidden = nonpolynomial(gaps)
-    if all(gap.op == "num" for gap in gaps):
-        yield [], []
-    elif itself is None and gaps[0].size < 3000 and all(gap.op == "num" for gap in gaps[1 + (gaps[1:2] == [-gaps[0]]) :]):
-        # An identity of polynomials needs no condition at all.
-        atoms = [
-            part for part in walk(gaps[0], into=_ring_arguments) if _plain_arguments(part) and not _ring_arguments(part)
-        ]
-        if Space(gaps[:1], (), atoms).is_zero(gaps[0]):
-            yield [], atoms
+    atoms = [part for part in walk(*gaps, into=_ring_arguments) if _plain_arguments(part) and not _ring_arguments(part)]
+    is_identity = itself is None and gaps[0].size < 3000 and Space(gaps[:1], (), atoms).is_zero(gaps[0])
+    if all(gap.op == "num" for gap in gaps) or (is_identity and _looks_true(gaps, [], atoms)):
+        yield [], atoms  # an identity of polynomials needs no condition at all
     chosen = needed(gaps, bounds, guards)
     # The more general goal is often the easier: it has fewer faces, or fewer functions.
     lean = _without_idle_bounds(gaps, within(chosen))
     calls = nonpolynomial([*gaps, *[gap_of(each) for each in chosen if each.op in COMPARISONS]])
-    namings = [(lean, hint), (lean, hidden), ([*lean, *_signs(calls)], calls)]
-    namings += [(lean, _switching(gaps[:1])), (lean, _repeated([*gaps, *chosen]))]
-    delicate = _delicate([*gaps, *chosen], itself)
-    namings = [*(namings if itself is None else ()), ([*lean, *_signs(delicate)], delicate)]
-    for assumed, named in namings:
-        if named and looks_true(Space(gaps, assumed, named)):
-            for guard in chosen:  # it may only have given a value to what is now a variable
-                if looks_true(Space(gaps, fewer := [each for each in assumed if each is not guard], named)):
+    namings = [atoms if is_identity else [], hint, nonpolynomial(gaps), calls]
+    namings += [_switching(gaps[:1]), _repeated([*gaps, *chosen])]
+    namings = [*(namings if itself is None else ()), _delicate([*gaps, *chosen], itself)]
+    for named in map(list, dict.fromkeys(map(tuple, filter(None, namings)))):
+        if _looks_true(gaps, assumed := [*lean, *_signs(named)], named):
+            # A guard may only have given a value to what is now a variable.
+            for condition in (*chosen, *_signs(named)):
+                if _looks_true(gaps, fewer := [each for each in assumed if each is not condition], named):
                     assumed = fewer
             yield assumed, named
     if lean != within(chosen):
@@ -171,6 +160,10 @@ def _choices(
     others = [guard for guard in guards if guard not in chosen and unknowns(guard) <= unknowns(*gaps, *chosen)]
     if others and len(others) + len(chosen) <= _MOST_GUARDS:
         yield within([*chosen, *others]), []
+
+
+def _looks_true(gaps: list[Expr], conditions: list[Expr], named: list[Expr]) -> bool:
+    return all(map(Space(gaps, conditions, named).is_nonnegative, gaps))
 
 
 def needed(gaps: list[Expr], bounds: list[Expr], guards: list[Expr]) -> list[Expr]:

@@ -27,6 +27,8 @@ class Direction(NamedTuple):
     """Whether its multiplier may be negative."""
     factors: Sequence[Expr] = ()
     """What the multiplier may depend on: it is a polynomial in these."""
+    is_hint: bool = False
+    """Whether the author gave it as a line of the outline."""
 
 
 def find(space: Space, target: Expr, directions: Sequence[Direction], degree: int) -> list[Expr] | None:

@@ -37,6 +37,7 @@ Points = Array
 """A row for each variable, and a column for each point."""
 Mask = NDArray[np.bool_]
 TOLERANCE = 1e-9
+_RING = ("add", "mul", "ipow")
 _HUGE = Fraction(10**300)
 _SIMPLE = np.array([0, 1, -1, 0.5, 2, -2, -0.5, 3])
 
@@ -79,17 +80,24 @@ class Space:
         return Box(self.spans)
 
     def simplified(self, term: Expr) -> Expr:
-        """An equal term that is shorter, if the normal form gives one."""
+        """An equal term that is shorter, if the normal form gives one. Calls are kept unless much is gained."""
+        formula = self.plain(term)
+        in_ring = walk(formula, into=lambda part: part.args if part.op in _RING else ())
+        calls = [part for part in in_ring if part.args and part.op not in _RING]
+        kinks = [part for part in parts(expand(formula)) if part.op in ("if", "abs", "min", "max")]
+        best = self._tidied(formula, calls)
+        if calls and 4 * (other := self._tidied(expand(formula), kinks)).size <= 3 * best.size:
+            best = other
+        return self.original(best) if best.size <= formula.size else term
+
+    def _tidied(self, formula: Expr, fixed: Sequence[Expr]) -> Expr:
+        spans = {name: Span(s.lo, s.hi) if s.lo != s.hi else Span() for name, s in self.spans.items()}
+        names = {part: var(f"?{place}") for place, part in enumerate(fixed)}
         try:
-            open_spans = {name: Span(s.lo, s.hi) if s.lo != s.hi else Span() for name, s in self.spans.items()}
-            formula = expand(self.plain(term))
-            kinks = [part for part in parts(formula) if part.op in ("if", "abs", "min", "max")]
-            names = {part: var(f"?{place}") for place, part in enumerate(kinks)}
-            tidied = tidy(replace(formula, names), Box(open_spans | {name.value: Span() for name in names.values()}))
-            shorter = self.original(replace(tidied, {name: part for part, name in names.items()}))
+            tidied = tidy(replace(formula, names), Box(spans | {name.value: Span() for name in names.values()}))
         except Unknown:
-            return term
-        return shorter if self.plain(shorter).size <= self.plain(term).size else term
+            return formula
+        return replace(tidied, {name: part for part, name in names.items()})
 
     def values(self, term: Expr, points: Points) -> Array:
         return self._values(self.plain(term), points)
