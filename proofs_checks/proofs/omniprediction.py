@@ -55,11 +55,7 @@ def claims() -> list[Claim]:
                 "by thm-3.2/linear",
             ],
             rests_on="thm-3.2/linear",
-            controls={
-                "Calibration as printed, with the bars outside": {
-                    "let": [SCORE, MATCHING_LOSS, "CE = abs(E[y - p])", MULTIACCURACY]
-                }
-            },
+            controls={"The link is not bounded": {"given": [LINK, IN_BALL]}},
         ),
         Claim.inequality(
             id="thm-3.1/proof",
@@ -100,6 +96,6 @@ def claims() -> list[Claim]:
                 "by thm-3.2/linear",
             ],
             rests_on="thm-3.2/linear",
-            controls={"The activation may fall": {"functions": "u: lipschitz(1)"}},
+            controls={"0.99 for 1": {"statement": "err(p) <= 0.99*rho2 + sqrt(E[t^2]*rho2) + B*MA"}},
         ),
     ]

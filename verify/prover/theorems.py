@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from verify.errors import InputError
 from verify.evidence import Certificate, Verdict
 from verify.kernel import certificate, logic
-from verify.kernel.budget import Exhausted, budget
+from verify.kernel.budget import Exhausted, budget, spent
 from verify.kernel.goals import Unknown
 from verify.kernel.logic import Fact
 from verify.kernel.logic.base import Cited
@@ -23,8 +23,15 @@ from verify.prover.statement import Inequality, outline_of, setting_of
 from verify.syntax.statement import Line
 
 THEOREM_STEPS = 250_000
-_ROUNDS = ((1200, 0), (6000, 2), (25_000, 3), (100_000, 0))
-"""The steps that one pointwise goal may take, and how hard the hunt for a counterexample tries after that."""
+_EFFORTS = (1200, 6000, 25_000, 100_000)
+"""For each round, the steps that one pointwise goal may take."""
+_HUNTS = ((1, 0), (2, 15_000), (3, 60_000))
+"""How hard each hunt for a counterexample tries, and the steps spent on one goal after which it is due."""
+
+
+class _Refuted(Exception):
+    def __init__(self, evidence: Evidence) -> None:
+        self.evidence = evidence
 
 
 def decide_theorem(
@@ -66,29 +73,42 @@ class _Attempt:
         self.proof = Proof(self.setting, [Cited(each.setting, each.used) for each in self.lemmas], routine, strategy)
         self.proof.cites_freely &= not any(line.lemma for line in self.lines)
         self.scope = Scope.of(self.proof)
-        self.hunt = Hunt(self.setting, seed)
+        self.hunt, self.hunts, self.started = Hunt(self.setting, seed), list(_HUNTS), 0.0
         self.open = inequality.reading
         """The first thing that is not proved."""
         self.cited: list[int] = []
 
     def settle(self) -> Evidence | None:
-        """Each goal starts with little effort, however much the one before it needed."""
-        if found := self.hunt.counterexample(1):
-            return found
-        facts, hunts = [], {zeal for _, zeal in _ROUNDS if zeal}
-        for text, attempt in self._goals():
-            self.open = text
-            for effort, zeal in _ROUNDS:
-                self.proof.effort = effort
-                with suppress(Unknown):
-                    facts.append(attempt())
-                    break
-                if zeal in hunts and (found := self.hunt.counterexample(zeal)):
-                    return found
-                hunts.discard(zeal)
-            else:
-                return None
+        self.proof.pause = self._hunt_if_due
+        try:
+            self._hunt()
+            facts = [self._proved(text, attempt) for text, attempt in self._goals()]
+        except _Refuted as refuted:
+            return refuted.evidence
+        except Unknown:
+            return None
+        finally:
+            self.hunts = []
         return self._evidence(facts[len(self.lines) :])
+
+    def _proved(self, text: str, attempt: Callable[[], Fact]) -> Fact:
+        """Each goal starts with little effort, however much the one before it needed."""
+        self.open, self.started = text, spent()
+        for effort in _EFFORTS:
+            self.proof.effort = effort
+            with suppress(Unknown):
+                return attempt()
+            if effort > _EFFORTS[0]:
+                self._hunt()
+        raise Unknown("no strategy applies")
+
+    def _hunt_if_due(self) -> None:
+        if self.hunts and spent() - self.started >= self.hunts[0][1]:
+            self._hunt()
+
+    def _hunt(self) -> None:
+        if self.hunts and (found := self.hunt.counterexample(self.hunts.pop(0)[0])):
+            raise _Refuted(found)
 
     def _goals(self) -> Iterator[tuple[str, Callable[[], Fact]]]:
         """The lines of the outline, the claim and its obligations: each in words, with the search for its proof."""

@@ -33,9 +33,14 @@ def equations_of(layout: Layout) -> list[Expr]:
     for hypothesis in (part for each in layout.setting.stated for part in conjuncts(each)):
         if hypothesis.op == "forall" and hypothesis.args[1].args[:1] == (_WHOLE,) and hypothesis.args[0].op == "==":
             found += [opened(hypothesis.args[0], num(k)) for k in range(1, longest + 1)]
-        elif hypothesis.op == "==":
+        elif hypothesis.op == "==" and not _fixes_a_scalar(layout, hypothesis):
             found.append(hypothesis)
     return [gap_of(each) for each in found if each.op == "=="]
+
+
+def _fixes_a_scalar(layout: Layout, equation: Expr) -> bool:
+    slots = [layout.slots[layout.scalars[side.value]] for side in equation.args if side.op == "var"]
+    return any(side.op == "num" for side in equation.args) and any(not slot.is_continuous for slot in slots)
 
 
 class Evolution:

@@ -33,6 +33,7 @@ _EFFORTS = {
 _BROKEN = -1e-9
 """A margin below this is not rounding."""
 _STEPS_PER_GOAL = 4000
+_WINDOW, _TIGHT = 10, 0.02
 
 
 class Hunt:
@@ -63,17 +64,23 @@ class Hunt:
                 yield from self._of_size(Evolution(Layout(self.setting, *size), claim, self.rng), generations, worst)
 
     def _of_size(self, search: Evolution, generations: int, worst: float) -> Iterator[Evidence]:
-        since, tried = None, 0
-        for generation, (best, scores) in enumerate(search.run(generations)):
+        """A search that is still gaining fast goes on for up to three times its generations."""
+        since, tried, lowest = None, 0, list[float]()
+        for generation, (best, scores) in enumerate(search.run(3 * generations)):
+            lowest.append(scores[0])
+            is_gaining = generation >= _WINDOW and _TIGHT < scores[0] < lowest[-_WINDOW] - _TIGHT
+            is_last = generation >= generations - 1 and not is_gaining
             if search.undefined is not None and not generation:
                 self._require_defined(search, search.undefined)
             if scores[0] < worst and since is None:
                 since = generation
             # A few more generations widen the margin, and that leaves room for plainer numbers.
             is_due = since is not None and (generation - since) % 12 == (3 if worst < 0 else 0)
-            if (is_due or (since is not None and generation == generations - 1)) and tried < 3:
+            if (is_due or (since is not None and is_last)) and tried < 3:
                 tried += 1
                 yield from self._confirmed(search, best[:, scores < worst], worst)
+            if is_last:
+                return
 
     def _confirmed(self, search: Evolution, suspects: Array, worst: float) -> Iterator[Evidence]:
         found = []

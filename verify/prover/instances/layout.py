@@ -16,7 +16,7 @@ from verify.kernel.goals import Unknown
 from verify.kernel.models import Atom, Model, Spline, Valuation
 from verify.kernel.ranges import Range, Span
 from verify.kernel.setting import Setting
-from verify.kernel.terms import ONE, ZERO, Expr, parts
+from verify.kernel.terms import ONE, ZERO, Expr, parts, walk
 from verify.prover.instances.floats import Batch, Floats
 
 _KNOTS = 3
@@ -31,6 +31,7 @@ class Slot(NamedTuple):
     is_integer: bool = False
     members: tuple[Fraction, ...] = ()
     is_mass: bool = False
+    is_under_root: bool = False
 
     @property
     def is_continuous(self) -> bool:
@@ -56,6 +57,10 @@ class Layout:
             name: self._add(Slot(Span(fixed[name], fixed[name], True, True)) if name in fixed else self._slot(found))
             for name, found in setting.ranges.items()
         }
+        for part in walk(setting.conclusion, *setting.stated):
+            if part.op == "sqrt" and part.args[0].op == "var":
+                row = self.scalars[part.args[0].value]
+                self.slots[row] = self.slots[row]._replace(is_under_root=True)
         self.vectors = {
             name: [self._add(self._slot(family.range)) for _ in range(self.lengths[name])]
             for name, family in statement.vectors.items()

@@ -9,11 +9,13 @@ import numpy as np
 from flint import fmpq_mat
 
 from verify.approximate import Array
+from verify.kernel.algebra.normal_form import simplified
 from verify.kernel.algebra.polynomials import simplest_between
 from verify.kernel.algebra.ring import to_fmpq, to_fraction
-from verify.kernel.goals import Unknown
+from verify.kernel.goals import Box, Unknown
 from verify.kernel.models import Valuation
 from verify.kernel.points import NotDefined
+from verify.kernel.ranges import Span
 from verify.prover.instances.evolution import Evolution
 from verify.prover.instances.layout import Slot
 
@@ -50,6 +52,10 @@ def _simple(x: float, error: float, slot: Slot) -> Fraction:
     ends = [end for end in slot.span[:2] if end is not None]
     if near := [end for end in ends if slot.span.holds(end) and abs(x - end) <= error / 4]:
         return near[0]
+    if slot.is_under_root and x > 0:  # a square keeps the instance rational
+        square = _simple(x**0.5, error, Slot(Span(Fraction(0)))) ** 2
+        if slot.span.holds(square):
+            return square
     # The error is relative to the distance from an open end, so that a small mass stays small and positive.
     width = error * min([abs(x) + 0.5, *(abs(x - end) for end in ends if not slot.span.holds(end))])
     found = simplest_between(Fraction(x) - Fraction(width), Fraction(x) + Fraction(width)) if width else Fraction(x)
@@ -128,6 +134,7 @@ def _matrix(rows: Sequence[Sequence[Fraction]]) -> fmpq_mat:
 def _gaps(search: Evolution, numbers: Sequence[Fraction]) -> list[Fraction]:
     valuation = Valuation(search.layout.setting, *search.layout.exact(numbers))
     values = [valuation.value(gap, outcome) for gap in search.equations for outcome in valuation.outcomes(gap)]
+    values = [value if value.op == "num" else simplified(value, Box({})) for value in values]
     if any(value.op != "num" for value in values):
         raise Unknown("an equation is not rational here")
     return [value.value for value in values]

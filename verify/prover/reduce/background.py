@@ -10,7 +10,7 @@ from itertools import islice, product
 import numpy as np
 
 from verify.kernel import logic
-from verify.kernel.binders import STEPS, opaque_parts, opened
+from verify.kernel.binders import STEPS, is_random, opaque_parts, opened
 from verify.kernel.logic import Fact
 from verify.kernel.terms import COMPARISONS, INFINITY, ONE, ZERO, Expr, call, conjuncts, gap_of, node, num, parts, var
 from verify.prover.reduce import leaf
@@ -27,7 +27,7 @@ _LONGEST_RANGE = 9
 
 def pool(scope: Scope, *terms: Expr, more: Sequence[Fact] = ()) -> list[Fact]:
     """The pointwise facts that bear on the terms, with the ranges of all that they mention."""
-    facts = {fact.claim: fact for fact in (*scope.facts.values(), *more)}
+    facts = {fact.claim: fact for fact in (*_bearing_on(scope, terms), *more)}
     seen: set[Expr] = set()
     for _ in range(3):
         near = leaf.connected([*terms, *(fact.claim for fact in more)], list(facts.values()))
@@ -37,13 +37,20 @@ def pool(scope: Scope, *terms: Expr, more: Sequence[Fact] = ()) -> list[Fact]:
     return leaf.connected([*terms, *(fact.claim for fact in more)], list(facts.values()))
 
 
+def _bearing_on(scope: Scope, terms: Sequence[Expr]) -> list[Fact]:
+    """A fact about each outcome says little of terms that are not random, until it is averaged."""
+    if any(map(is_random, (*terms, *scope.assumptions))):
+        return list(scope.facts.values())
+    return [fact for claim, fact in scope.facts.items() if not is_random(claim) or is_plain(claim)]
+
+
 def with_instances(scope: Scope, *terms: Expr) -> list[Fact]:
     """The pool, with each `for all` taken at the points where the terms, and the facts about them, apply it."""
-    near = [fact.claim for fact in leaf.connected(terms, list(scope.facts.values()))]
+    near = [fact.claim for fact in leaf.connected(terms, _bearing_on(scope, terms))]
     opaque = opaque_parts(*terms, *near)
     # A fact about g at other points bears on g at these, through the class.
     names = {part.value.rstrip("'") for part in opaque if part.op == "apply"}
-    stated = opaque_parts(*[claim for claim in scope.facts if claim.op in COMPARISONS])
+    stated = opaque_parts(*[fact.claim for fact in _bearing_on(scope, terms) if fact.claim.op in COMPARISONS])
     opaque += [part for part in stated if part.op == "apply" and part.value.rstrip("'") in names]
     opaque += opaque_parts(*[arg for part in opaque if part.op == "apply" for arg in part.args])
     opaque = list(dict.fromkeys(opaque))
@@ -117,7 +124,7 @@ def _range_of_average(scope: Scope, average: Expr) -> Iterator[Fact]:
     for bound in dict.fromkeys(bounds):
         for sign in ("<", "<=") if bound.op == "<" else (bound.op,):
             with suppress(Stuck):
-                yield _averaged(averaging, average, call(sign, *bound.args))
+                yield _averaged(averaging, average, call(sign, *bound.args), facts)
                 break
 
 
@@ -129,11 +136,15 @@ def _vanishes(space: Space, term: Expr) -> bool:
     return bool((values < 0).any() and (values > 0).any())
 
 
-def _averaged(averaging: Averaging, average: Expr, bound: Expr) -> Fact:
+def _averaged(averaging: Averaging, average: Expr, bound: Expr, facts: list[Fact]) -> Fact:
     """The bound on each term, as one on their average."""
     side = ONE if bound.args[1] is averaging.term(average) else -ONE
     level = bound.args[side is not ONE]
-    multiples = averaging.linear([(side, average)], -side * level if level is not ZERO else ZERO, bound.op)
+
+    def each_term(inner: Scope, claim: Expr) -> Fact:
+        return leaf.pointwise(inner, claim, facts) if inner is averaging.inner else inner.routine(claim)
+
+    multiples = averaging.linear([(side, average)], -side * level if level is not ZERO else ZERO, bound.op, each_term)
     total = level if level is ZERO or averaging.index is None else level * averaging.count
     claim = call(bound.op, total, average) if side is ONE else call(bound.op, average, total)
     return multiples[0][1] if multiples[0][1].claim is claim else leaf.pointwise(averaging.outer, claim, [], multiples)

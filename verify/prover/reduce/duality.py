@@ -19,6 +19,7 @@ from verify.kernel import logic
 from verify.kernel.binders import is_opaque, is_random, opaque_parts
 from verify.kernel.logic import Fact
 from verify.kernel.logic.linear import is_function_of
+from verify.kernel.smoothness import operations
 from verify.kernel.terms import (
     COMPARISONS,
     ONE,
@@ -34,9 +35,10 @@ from verify.kernel.terms import (
     terms_of,
 )
 from verify.prover.reduce import background, contact, leaf, multipliers
-from verify.prover.reduce.averaging import Averaging, kinds_in
+from verify.prover.reduce.averaging import Averaging, is_average, kinds_in
 from verify.prover.reduce.elimination import eliminations
 from verify.prover.reduce.forms import at, is_definition, isolated, slope, subterms
+from verify.prover.reduce.induction import order_matters
 from verify.prover.reduce.multipliers import Direction
 from verify.prover.reduce.routine import arithmetic
 from verify.prover.reduce.scope import Scope, Stuck, first
@@ -74,6 +76,17 @@ def _prove(averaging: Averaging, claim: Expr, degrees: Sequence[int]) -> Fact:
         choices = choices or [(hypotheses, False)]
     problems = (_Problem(averaging, claim, *choice) for choice in [*choices, (hypotheses, True)])
     return first(partial(problem.finish, found) for problem in problems for found in problem.candidates(degrees))
+
+
+def term_by_term(scope: Scope, claim: Expr) -> Fact:
+    """For sums over a sequence whose terms already compare, whatever ties each to the next."""
+    kinds = kinds_in(scope, claim) if claim.op != "==" and "entry" in operations(claim) else []
+    if len(kinds) != 1 or not order_matters(scope, claim) or not all(map(is_average, opaque_parts(claim))):
+        raise Stuck("the claim is not about sums over one range")
+    problem = _Problem(Averaging(scope, kinds[0]), claim, [], takes_instances=False)
+    if problem.space.points.shape[1] < 20 or not problem.space.is_nonnegative(problem.target):
+        raise Stuck("the terms do not compare")
+    return problem.finish([ZERO] * len(problem.moves))
 
 
 def by_solved_form(scope: Scope, claim: Expr) -> Fact:

@@ -16,6 +16,9 @@ from verify.prover.reduce.space import TOLERANCE, Space
 _MOST_NODES = 80
 _DEEPEST = 7
 _MOST_FOUND = 2
+_MOST_COMPARED = 6
+_Completion = tuple[dict[int, Expr], Polynomial]
+"""The multipliers by place, and what they leave of the target."""
 
 
 def eliminations(
@@ -31,7 +34,10 @@ def eliminations(
         return
     if space.points.shape[1] >= 25:
         search = _Search(space, target, directions, forms[1:])
-        for used in islice(search.completions(forms[0], {}), _MOST_FOUND):
+        found = search.completions(forms[0], {})
+        if search.preferred:  # an outline's lines add up to the claim, so the right multipliers leave the least
+            found = iter(sorted(islice(found, _MOST_COMPARED), key=lambda each: len(each[1])))
+        for used, _ in islice(found, _MOST_FOUND):
             yield [used.get(place, ZERO) for place in range(len(directions))]
 
 
@@ -40,7 +46,7 @@ class _Search:
         self.space, self.target, self.directions, self.forms = space, target, directions, forms
         self.preferred = [place for place, each in enumerate(directions) if each.is_hint]
         self.points = space.points[:, :120]
-        self.seen: set[frozenset[int]] = set()
+        self.seen: set[frozenset[tuple[int, Expr]]] = set()
 
     def _size(self, place: int) -> int:
         return self.space.plain(self.directions[place].gap).size
@@ -52,32 +58,35 @@ class _Search:
         above, below = (margins > TOLERANCE).any(), (margins < -TOLERANCE).any()
         return None if above and below else int(above) - int(below)
 
-    def completions(self, rest: Polynomial, used: dict[int, Expr]) -> Iterator[dict[int, Expr]]:
+    def completions(self, rest: Polynomial, used: dict[int, Expr]) -> Iterator[_Completion]:
         """Depth first, from the term that the fewest facts can cancel."""
-        if frozenset(used) in self.seen or len(self.seen) > _MOST_NODES:
-            return
-        self.seen.add(frozenset(used))
+        self.seen.add(frozenset(used.items()))
         left = self.target - add(*[u * self.directions[place].gap for place, u in used.items()])
         if used and self._sign(left) in (0, 1) and self.space.is_nonnegative(left, rounds=5):
             # What is left may be true and still hard, so a line that the author gave is used if it can be.
             yield from islice(self._deeper(rest, used, self.preferred), 1)
-            yield used
+            yield used, rest
         else:
             yield from self._deeper(rest, used, range(len(self.forms)))
 
-    def _deeper(self, rest: Polynomial, used: dict[int, Expr], among: Container[int]) -> Iterator[dict[int, Expr]]:
+    def _deeper(self, rest: Polynomial, used: dict[int, Expr], among: Container[int]) -> Iterator[_Completion]:
         if len(used) >= _DEEPEST or not among:
             return
-        options = [self._options(monomial, c, used) for monomial, c in rest.items() if monomial is not ONE]
-        for place, u in (option for each in sorted(options, key=len) for option in each):
-            if place in among and frozenset([*used, place]) not in self.seen:
-                u, form = self.space.simplified(u), self.forms[place]
+        monomials = sorted(rest.keys() - {ONE}, key=lambda m: (len(self._holding(m, used)), m.digest))
+        for place, u in (option for monomial in monomials for option in self._options(monomial, rest[monomial], used)):
+            if len(self.seen) > _MOST_NODES:
+                return
+            if place in among and frozenset([*used.items(), (place, u := self.space.simplified(u))]) not in self.seen:
+                form = self.forms[place]
                 changed = {monomial: rest.get(monomial, ZERO) - u * c for monomial, c in form.items()}
                 after = {m: c for m, c in (rest | changed).items() if m not in changed or self._sign(c) != 0}
                 yield from self.completions(after, {**used, place: u})
 
+    def _holding(self, monomial: Expr, used: dict[int, Expr]) -> list[int]:
+        return [place for place, form in enumerate(self.forms) if monomial in form and place not in used]
+
     def _options(self, monomial: Expr, c: Expr, used: dict[int, Expr]) -> list[tuple[int, Expr]]:
         """The facts that can cancel this term, the shortest first, with their multipliers."""
-        holding = [place for place, form in enumerate(self.forms) if monomial in form and place not in used]
-        ratios = [(place, c / self.forms[place][monomial]) for place in sorted(holding, key=self._size)]
+        holding = sorted(self._holding(monomial, used), key=self._size)
+        ratios = [(place, c / self.forms[place][monomial]) for place in holding]
         return [(place, u) for place, u in ratios if self.directions[place].is_free or self._sign(u) == 1]

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache, partial
-
 from itertools import filterfalse
+
 from verify.kernel import logic
 from verify.kernel.binders import is_opaque, opaque_parts
 from verify.kernel.budget import spend
@@ -143,7 +143,7 @@ def _choices(
     # The more general goal is often the easier: it has fewer faces, or fewer functions.
     lean = _without_idle_bounds(gaps, within(chosen))
     calls = nonpolynomial([*gaps, *[gap_of(each) for each in chosen if each.op in COMPARISONS]])
-    namings = [atoms if is_identity else [], hint, nonpolynomial(gaps), calls]
+    namings = [atoms if is_identity else [], hint, nonpolynomial(gaps), calls, _cancelling(gaps[0])]
     namings += [_switching(gaps[:1]), _repeated([*gaps, *chosen])]
     namings = [*(namings if itself is None else ()), _delicate([*gaps, *chosen], itself)]
     for named in map(list, dict.fromkeys(map(tuple, filter(None, namings)))):
@@ -238,6 +238,13 @@ def _delicate(terms: Sequence[Expr], but: Expr | None) -> list[Expr]:
         return part.op in ("sqrt", "log") and part is not but and bool(unknowns(part) and _plain_arguments(*part.args))
 
     return list(filter(is_delicate, walk(*terms, into=lambda e: () if is_delicate(e) else _plain_arguments(e))))
+
+
+def _cancelling(gap: Expr) -> list[Expr]:
+    """The calls that occur in the gap and make no difference to it."""
+    calls = nonpolynomial([gap])
+    space = Space([gap], (), calls)
+    return [each for each in calls if len(calls) > 1 and space.is_free_of(gap, each)]
 
 
 def _switching(terms: Sequence[Expr]) -> list[Expr]:

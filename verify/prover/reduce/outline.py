@@ -14,7 +14,7 @@ from verify.kernel.logic import Fact
 from verify.kernel.ranges import Range
 from verify.kernel.setting import Setting
 from verify.kernel.statement import Let
-from verify.kernel.terms import TRUE, Expr, add, node, var, walk
+from verify.kernel.terms import TRUE, Expr, add, conjuncts, node, var, walk
 from verify.prover.reduce import leaf
 from verify.prover.reduce.forms import slope
 from verify.prover.reduce.matching import match
@@ -54,7 +54,9 @@ def _quantified(
 
 
 def _by_citation(scope: Scope, claim: Expr, rule: logic.Cite) -> Fact:
-    return scope.knowing(scope.apply(rule, tactic=Scope.show)).show(claim)
+    cited = scope.apply(rule, tactic=Scope.show)
+    scope.proof.outlined.update(conjuncts(cited.claim))
+    return scope.knowing(cited).show(claim)
 
 
 def _replacements(scope: Scope, lemma: Setting, let: Let, local: Mapping[str, Expr]) -> Iterator[logic.Replacement]:

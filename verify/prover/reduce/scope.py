@@ -39,6 +39,8 @@ class Proof:
         """What the lines of the outline have given."""
         self.effort: float = ROUTINE_STEPS
         """The steps that one pointwise goal may take. The search goes round again with more."""
+        self.pause: Callable[[], None] = lambda: None
+        """Called before each claim is attacked, so that a long search leaves time to look for a counterexample."""
         self.made: dict[Fact, tuple[LogicRule, tuple[Fact, ...], Sequence[Goal]]] = {}
         self.indices: dict[Expr, list[Expr]] = {}
         self.underway: list[Expr] = []
@@ -191,6 +193,7 @@ class Scope:
         proof, key = self.proof, (claim, is_routine, len(self.facts))
         if self.failed.get(key, 0) >= proof.effort or proof.underway.count(claim) > 2 or len(proof.underway) > 24:
             raise Stuck("this was tried before")
+        proof.pause()
         proof.underway.append(claim)
         try:
             self.shown[claim] = (proof.routine if is_routine else proof.strategy)(self, claim)

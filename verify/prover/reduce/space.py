@@ -200,6 +200,13 @@ class Space:
         margins = self.margin(term, self.points)
         return bool(margins.size and np.mean(np.abs(margins) < TOLERANCE) > 0.97)
 
+    def is_free_of(self, term: Expr, named: Expr) -> bool:
+        if (name := self.plain(named).value) not in self.variables:
+            return False
+        here, there = (np.random.default_rng(0).uniform(0.5, 1.5, (len(self.variables), 3)) for _ in range(2))
+        there[self.variables.index(name)] += 1
+        return bool(np.allclose(self.values(term, here), self.values(term, there), rtol=TOLERANCE, atol=TOLERANCE))
+
     def _in_box(self, count: int) -> Points:
         rng, lo, hi, shape = self._rng, self._lo, self._hi, (len(self.variables), count)
         u, kind = rng.random(shape), rng.random(shape)
@@ -261,11 +268,24 @@ class Space:
                     break
         return solved
 
+    @cached_property
+    def _listed(self) -> dict[int, Array]:
+        """The values of each variable that a condition such as x = 0 or x = 1 confines to a list."""
+        found = {}
+        for guard in (each for each in self._guards if each.op == "or" and len(each.variables) == 1):
+            cases = [part for part in walk(guard, into=lambda e: e.args if e.op == "or" else ()) if part.op != "or"]
+            if all(case.op == "==" and {side.op for side in case.args} == {"var", "num"} for case in cases):
+                members = [float(side.value) for case in cases for side in case.args if side.op == "num"]
+                found[self.variables.index(*guard.variables)] = np.array(members)
+        return found
+
     def _is_fixed(self, name: str) -> bool:
         return self.spans[name].lo == self.spans[name].hi
 
     def _kept(self, points: Points) -> Points:
         points = np.clip(points, self._lo, self._hi)
+        for row, members in self._listed.items():
+            points[row] = members[np.argmin(np.abs(points[row][:, None] - members), axis=1)]
         for gap, row in self._equations * min(len(self._equations), 3):
             points[row] = self._solved(gap, row, points)
         keep = np.all(np.isfinite(points), axis=0)

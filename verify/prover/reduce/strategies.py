@@ -10,7 +10,7 @@ from verify.kernel.smoothness import operations
 from verify.kernel.terms import Expr
 from verify.prover.reduce.chernoff import by_chernoff
 from verify.prover.reduce.classical import by_classical_inequalities
-from verify.prover.reduce.duality import by_duality, by_solved_form
+from verify.prover.reduce.duality import by_duality, by_solved_form, term_by_term
 from verify.prover.reduce.induction import by_induction, order_matters
 from verify.prover.reduce.integers import by_integrality
 from verify.prover.reduce.moments import by_expansion
@@ -54,6 +54,7 @@ def by_quadratic_multipliers(scope: Scope, claim: Expr) -> Fact:
 STRATEGIES: list[Tactic] = [
     Scope.routine,
     by_integrality,
+    term_by_term,
     partial(along_the_range, if_order_matters=True),
     by_lemmas,
     by_instances,

@@ -24,6 +24,7 @@ def by_tails(scope: Scope, claim: Expr) -> Fact:
     means = [each for each in averages_in(claim) if each.op == "mean" and each.args[0].op != "if"]
     means = [each for each in means if not any(line.args[:1] == (each,) for line in scope.proof.outlined)]
     generals = [fact for fact in reversed(scope.facts.values()) if _is_tail(fact.claim)]
+    generals = [fact for fact in generals if fact.claim in scope.proof.outlined] or generals
     facts = []
     for average in means if generals and claim.op != "==" else ():
         with suppress(Stuck):

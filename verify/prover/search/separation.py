@@ -25,7 +25,7 @@ _GRID = [*_EDGES, *(Fraction(k, 40) for k in range(1, 40)), *(1 - u for u in _ED
 
 def _direction(atom: Expr, box: Box) -> Direction | None:
     """The linear form of which the atom is a function."""
-    if atom.op in ("mul", "ipow", "pow"):
+    if len(atom.args) != 1 or atom.op == "ipow":
         return None
     slopes = {name: simplified(derivative(atom.args[0], name), box) for name in sorted(atom.variables)}
     if any(slope.op != "num" or not slope.value for slope in slopes.values()):
