@@ -13,13 +13,12 @@ if TYPE_CHECKING:
 
 __all__ = ["applications", "claims"]
 
-_ADMISSIBLE = r"$g'$ is continuous, non-decreasing and $1$-Lipschitz, and its range contains $(0,1)$"
+_ADMISSIBLE = r"$g'$ is continuous, non-decreasing and $1$-Lipschitz, and its two limits enclose $(0,1)$"
 _SIDES = {
     "lower": r"with slopes at most $\beta$: $$D_f(y,p) \ge \frac{(y - p)^2}{2\beta}.$$",
     "upper": r"with slopes at least $\alpha > 0$ where it rises: $$D_f(y,p) \le \frac{(y - p)^2}{2\alpha}.$$",
 }
-_BETWEEN = "A function whose pieces meet is continuous, and a continuous function takes every value between two limits."
-_INTEGRAL = "The gap between the two sides is the integral of its derivative, whose sign the kernel's bounds settle."
+_GENERAL = {"lower": "lemma-2.2/smooth", "upper": "lemma-2.2/steep"}
 
 
 def _as_property(formulas: Sequence[str], seed: int) -> Verdict:
@@ -51,8 +50,7 @@ def _for(formula: str | None, part: str) -> list[Claim]:
             statement=f"For {'this activation, if it' if formula else 'each named activation that'} is continuous and "
             f"non-decreasing, {statement}",
             check=partial(checks.lemma, side, formula) if formula else partial(checks.lemma_over_the_catalogue, side),
-            given=[_INTEGRAL],
-            rests_on=["step-s2"],
+            rests_on=[_GENERAL[side], "step-s2"],
         )
         for side, statement in _SIDES.items()
     ]
@@ -64,7 +62,6 @@ def _for(formula: str | None, part: str) -> list[Claim]:
         if formula
         else f"Each named activation is shown to meet or to fail: {_ADMISSIBLE}.",
         check=partial(checks.admissible, formula) if formula else checks.catalogue_is_classified,
-        given=[_BETWEEN],
     )
     tested = Claim(
         id=f"lemma-2.2/property{suffix}",

@@ -50,11 +50,7 @@ def _theorem_4_3() -> list[Claim]:
             title=r"For $B \ge 1$, the bound that the proof gives has the printed form",
             statement=f"{_PROOFS_BOUND} <= (8 + 2/log(2))*B*opt*log(1/opt)",
             on={"B": "[1,oo)", "opt": "(0,1/2]"},
-            premises=[
-                r"$\mathrm{opt} \le 1/2$, the error of $w = 0$.",
-                "The left side bounds the error. That is the rest of the proof, which runs can only test.",
-            ],
-            rests_on=["thm-4.3/steps", "eq-d.9/repaired", "step-s17", "step-s21", "step-s22"],
+            rests_on=["thm-4.3/proof", "thm-4.3/steps", "eq-d.9/repaired", "step-s17", "step-s21", "step-s22"],
         ),
         vacuity(
             id="thm-4.3/vacuous/floor",
@@ -63,16 +59,22 @@ def _theorem_4_3() -> list[Claim]:
             on={"y": "{0,1}", "t": "R"},
         ),
         vacuity(
+            id="thm-4.3/vacuous/opt",
+            title="So under $(1,1)$-concentration no score has a small error",
+            statement="E[abs(y - sigmoid(t))] >= 1/(2*(1 + B))",
+            on="B > 0",
+            random=["y in {0,1}", "t in R"],
+            given="P[abs(t) >= z] <= exp(-z/B) for all z >= 0",
+            outline=["E[1 - exp(-abs(t))] <= B/(1 + B)", "by thm-4.3/vacuous/floor with y = y, t = t"],
+            rests_on="thm-4.3/vacuous/floor",
+        ),
+        vacuity(
             id="thm-4.3/vacuous/bound",
             title=r"At $\lambda = 1$ the bounds are vacuous: the proof's exceeds $1$, and the improved one $1/2$",
             statement=f"{_PROOFS_BOUND} > 1 and {_IMPROVED_BOUND} > 1/2",
             on={"B": "(0,oo)", "opt": "(0,1/2]"},
             given=["opt >= 1/(2*(1 + B))"],
-            premises=[
-                r"Under $(1,1)$-concentration $|w\cdot x|$ is stochastically below $B$ times a standard "
-                r"exponential, so $\mathrm{opt} \ge \int_0^\infty \frac12 e^{-Bs}e^{-s}\,ds = \frac{1}{2(1+B)}$."
-            ],
-            rests_on=["thm-4.3/vacuous/floor"],
+            rests_on="thm-4.3/vacuous/opt",
         ),
     ]
 
@@ -106,9 +108,10 @@ def claims() -> list[Claim]:
     proposition_a_2 = Claim.inequality(
         id="prop-a.2",
         place="Proposition A.2",
-        title="Absolute error is the chance that a prediction drawn from $p$ misses the label",
-        statement="abs(y - p) == y*(1 - p) + (1 - y)*p",
-        on={"y": "{0,1}", "p": "[0,1]"},
-        premises=["The label and the drawn prediction are independent given $x$, so the right side is that chance."],
+        title="Absolute error is the chance that a prediction $z$ drawn from $p$ misses the label",
+        statement="E[abs(y - p)] == P[z != y]",
+        random=["y, z in {0,1}", "p in [0,1]"],
+        given="E[z | y, p] == p",
+        outline="E[(1 - 2*y)*z] == E[(1 - 2*y)*p]",
     )
     return [*_theorem_4_3(), *_equation_d_9(), proposition_a_2]

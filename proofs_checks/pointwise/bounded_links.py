@@ -60,11 +60,10 @@ def claims() -> list[Claim]:
         Claim.inequality(
             id="prop-c.2",
             place="Proposition C.2",
-            title="A link into $(-R, R)$ is $(R, 0)$-bounded, with $r_0 = 0$ and $r_1 = 1$",
-            statement="max(-u0, u1) <= R",
-            on={"R": "(0,oo)", "u0": "(-R,R)", "u1": "(-R,R)"},
-            premises=[
-                "$u_0$ and $u_1$ are the link's values at $0$ and $1$. Both tail conditions have a factor $0$ there."
-            ],
+            title="A link into $(-R, R)$ is $(R, 0)$-bounded: $r_0 = 0$ and $r_1 = 1$ leave no tails",
+            statement="max(-u(0), u(1)) <= R",
+            on="R > 0",
+            functions="u",
+            given="abs(u(r)) < R for all r in [0,1]",
         ),
     ]

@@ -37,7 +37,8 @@ def best_constant(seed: int, *, stated: str, printed: Fraction, on: Mapping[str,
         return replace(agreement, values=values)
     return Verdict(
         status="proved",
-        summary=f"The kernel checked the bound, and no better constant holds: {found.where}.",
+        summary="The kernel checked the bound. That no better constant holds is outside its certificate, and follows "
+        f"from the ratio's value or limit: {found.where}.",
         reading=found.reading,
         proof=tuple(line for certificate in found.certificates for line in verify.replay(certificate).proof),
         certificates=found.certificates,

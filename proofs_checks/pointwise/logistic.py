@@ -79,7 +79,6 @@ def _lemmas() -> list[Claim]:
 
 def _best_constants() -> list[Claim]:
     inside, one_label = {"y": "(0,1)", "p": "(0,1)"}, {"p": "(0,1)"}
-    by_symmetry = "The label $y = 0$ is the label $y = 1$ with $p$ and $1 - p$ exchanged."
     return [
         Claim(
             id="sharper/lemma-4.2/lower",
@@ -103,16 +102,14 @@ def _best_constants() -> list[Claim]:
         ),
         Claim(
             id="sharper/lemma-4.4/lower",
-            title="The best constant in Lemma 4.4, from below",
+            title="The best constant in Lemma 4.4 at y = 1, from below",
             statement=r"The largest $c$ with $-\ln p \ge c\,(1-p)$ is $1$.",
-            given=by_symmetry,
             check=partial(best_constant, inf="-log(p)/(1 - p)", on=one_label, stated="{C} == 1", printed=Fraction(1)),
         ),
         Claim(
             id="sharper/lemma-4.4/upper",
-            title="The best constant in Lemma 4.4, from above",
+            title="The best constant in Lemma 4.4 at y = 1, from above",
             statement=r"The least $C$ with $-\ln p \le C\,(1-p)\ln\frac{1}{p(1-p)}$ is $1.104490523296883\ldots$",
-            given=by_symmetry,
             check=partial(
                 best_constant,
                 sup="-log(p)/((1 - p)*log(1/(p*(1 - p))))",

@@ -1,12 +1,12 @@
-"""The steps of the paper's proofs that hold pointwise. Those about a general Fenchel pair are with the activations."""
+"""The steps of the paper's proofs one by one. Those about a general Fenchel pair are with the activations."""
+
+from typing import Any
 
 from proofs_checks.pointwise.logistic import CROSS_ENTROPY, LOSS, SOFT_LABEL
 from verify import Claim
 
 
-def _step(
-    name: str, used_in: str, title: str, statement: str, on: str | None = None, *given: str, premise: str | None = None
-) -> Claim:
+def _step(name: str, used_in: str, title: str, statement: str, on: str = "", *given: str, **declared: Any) -> Claim:
     return Claim.inequality(
         id=f"step-s{name}",
         place=f"Step S{name.partition('/')[0]}, in {used_in}",
@@ -14,7 +14,7 @@ def _step(
         statement=statement,
         on=[on] if on else [],
         given=given,
-        premises=[premise] if premise else [],
+        **declared,
     )
 
 
@@ -40,16 +40,17 @@ def _main_theorem() -> list[Claim]:
             "Theorem 3.1",
             "The tilted activation's link is bounded",
             "abs(t) <= 1/a",
-            "a > 0, u in [0,1], t in R",
-            "0 <= u + a*t <= 1",
-            premise="$u$ stands for $g'(t)$, clipped to $[0,1]$.",
+            "a > 0, t in R",
+            "0 <= clip(u(t), 0, 1) + a*t <= 1",
+            functions="u",
         ),
         _step(
             "8",
             "the regret certificate",
             "Changing the label in a difference of losses",
-            "(g_s - y*s) - (g_t - y*t) == (g_s - p*s) - (g_t - p*t) + (p - y)*(s - t)",
-            premise="$g_s$ and $g_t$ stand for $g(s)$ and $g(t)$, for any $g$.",
+            "loss(y, s) - loss(y, t) == loss(p, s) - loss(p, t) + (p - y)*(s - t)",
+            functions="g",
+            let="loss(y, z) = g(z) - y*z",
         ),
     ]
 
@@ -83,18 +84,20 @@ def _algorithm() -> list[Claim]:
         _step(
             "12/recalibration",
             "Theorem C.3",
-            "What replacing $q$ by its bucket's mean $m$ gains",
-            "(y - q)^2 - (y - m)^2 == (m - q)^2 + 2*(y - m)*(m - q)",
-            premise=r"The last term has mean $0$ in each bucket, and $E(m - q)^2 \ge \mathrm{CE}^2$ by Jensen.",
+            "Replacing $q$ by its bucket's mean gains the square of the calibration error",
+            "E[(y - q)^2] - E[(y - E[y | q])^2] >= E[abs(E[y | q] - q)]^2",
+            random="y, q in [0,1]",
         ),
         _step(
             "12/multiaccuracy",
             "Theorem C.3",
-            r"What a change $d$ of at most $\delta/2$ costs in multiaccuracy",
-            "t*d <= delta/2*(t^2/s + s)/2",
-            "s, delta > 0, t, d in R",
+            r"What a change $d$ of at most $\delta/2$ costs in multiaccuracy, for $t = v\cdot x$, $s = \sqrt\lambda$",
+            "E[t*d] <= s*delta/2",
+            "s, delta > 0",
             "abs(d) <= delta/2",
-            premise=r"At $t = v\cdot x$, $s = \sqrt\lambda$ the right side has mean at most $\sqrt\lambda\,\delta/2$.",
+            "E[t^2] <= s^2",
+            random="t, d in R",
+            outline="t*d <= delta/2*(t^2/s + s)/2",
         ),
         _step(
             "14",
@@ -129,7 +132,11 @@ def _logistic_regression() -> list[Claim]:
             "and -log(sigmoid(t)*(1 - sigmoid(t))) <= log(4) + abs(t)",
         ),
         _step(
-            "18", "Theorem 4.1", "The Gaussian tail", "u - (u + r)^2/B^2 <= u - u^2/B^2 - r^2/B^2", "u, r >= 0, B > 0"
+            "18",
+            "Theorem 4.1",
+            "The exponent of the Gaussian tail, beyond the radius $r$",
+            "u - (u + r)^2/B^2 <= u - u^2/B^2 - r^2/B^2",
+            "u, r >= 0, B > 0",
         ),
         _step(
             "19/small",
@@ -143,22 +150,22 @@ def _logistic_regression() -> list[Claim]:
             "20",
             improved,
             "Truncating a weight",
-            "h_s*z <= h_r*z + max(h_s - h_r, 0)",
-            "z in [0,1], h_s, h_r in R",
-            premise="$h_s$ and $h_r$ stand for $h(s)$ and $h(r)$, for any $h$.",
+            "h(s)*z <= h(r)*z + max(h(s) - h(r), 0)",
+            "z in [0,1], s, r in R",
+            functions="h",
         ),
         _step(
             "21/integral",
             "Theorem 4.3",
-            r"$B e^{-s/B}$ falls at the rate $e^{-s/B}$ and tends to $0$, so it is the integral from $s$ on",
-            "d*exp(-(s + d)/B) <= B*exp(-s/B) - B*exp(-(s + d)/B) <= d*exp(-s/B) and B*exp(-s/B)*s <= B^2",
-            "s >= 0, d, B > 0",
+            "The integral of the exponential tail",
+            "integral(exp(-s/B), s, r, oo) == B*exp(-r/B)",
+            "r >= 0, B > 0",
         ),
         _step(
             "21/sum",
             "Theorem 4.3",
-            "The exponential tail",
-            "r*exp(-r/B) + B*exp(-r/B) == (r + B)*exp(-r/B)",
+            "With the term at the radius $r$",
+            "r*exp(-r/B) + integral(exp(-s/B), s, r, oo) == (r + B)*exp(-r/B)",
             "r >= 0, B > 0",
         ),
         _step(

@@ -6,10 +6,10 @@ error, so it holds at the infimum `opt` too, whether or not any w attains it.
 
 from collections.abc import Sequence
 
-from proofs_checks.proofs import algorithm, distortion, logistic, omniprediction
+from proofs_checks.proofs import algorithm, distortion, logistic, omniprediction, tightness
 from verify import Claim
 
 
 def claims(activations: Sequence[str]) -> list[Claim]:
     """None of these depends on a chosen activation."""
-    return [claim for part in (distortion, omniprediction, algorithm, logistic) for claim in part.claims()]
+    return [claim for part in (distortion, omniprediction, algorithm, logistic, tightness) for claim in part.claims()]

@@ -25,6 +25,22 @@ def claims() -> list[Claim]:
             controls={"1.99β for 2β": {"statement": "(y - p)^2/(1.99*beta) <= D"}},
         ),
         Claim.inequality(
+            id="lemma-2.2/smooth",
+            place="Lemma 2.2",
+            title="The lower bound alone, at y = g′(s) and p = g′(t), where g′ may be flat",
+            statement="(g'(s) - g'(t))^2/(2*beta) <= g(t) - g(s) - g'(s)*(t - s)",
+            on="beta > 0",
+            functions="g: convex, smooth(beta)",
+        ),
+        Claim.inequality(
+            id="lemma-2.2/steep",
+            place="Lemma 2.2",
+            title="The upper bound alone, where g′ may be as steep as it likes",
+            statement="f(y) - f(p) - (y - p)*f'(p) <= (y - p)^2/(2*alpha)",
+            on="alpha > 0",
+            functions="f: convex, smooth(1/alpha)",
+        ),
+        Claim.inequality(
             id="thm-b.1/proof",
             place="Theorem B.1",
             title="For every distribution, link and rival h",

@@ -15,6 +15,7 @@ from proofs_checks.proofs.notation import (
 from verify import Claim
 
 _BOUNDED_LINK = "abs(link(p)) <= R"
+_TILT = (SCORE, ERROR, "K = B*sqrt(lambda)", "a = s/K")
 _TILTED_REGRET = "E[tilted(link(p)) - tilted(t)] <= epsilon"
 _SINGLE_INDEX = ("g'(link(p)) + a*link(p) == p", IN_BALL, SECOND_MOMENT, "err(g'(t)) <= opt + delta", "opt <= s^2")
 _MAIN_BOUND = "(1 + s/K)*(4*K*s + 2*epsilon) + 2*(1 + K/s)*delta"
@@ -58,15 +59,15 @@ def claims() -> list[Claim]:
             controls={"The link is not bounded": {"given": [LINK, IN_BALL]}},
         ),
         Claim.inequality(
-            id="thm-3.1/proof",
+            id="thm-3.1/regret",
             place="Theorem 3.1",
-            title=r"For every distribution, single-index model, $s \ge \sqrt{\mathrm{opt}}$ and $\delta$-optimal $w$",
+            title=r"From the regret of the activation $g'(z) + az$",
             statement=f"err(p) <= {_MAIN_BOUND}",
             on=["B, lambda, s > 0", "opt, delta, epsilon >= 0"],
             random=EXAMPLES,
             vectors=WEIGHTS,
             functions=["g: convex, smooth(1)", "link"],
-            let=[SCORE, ERROR, "K = B*sqrt(lambda)", "a = s/K", "tilted(z) = g(z) + a*z^2/2 - y*z"],
+            let=[*_TILT, "tilted(z) = g(z) + a*z^2/2 - y*z"],
             given=[*_SINGLE_INDEX, _TILTED_REGRET],
             outline=[
                 "E[t^2] <= K^2",
@@ -74,8 +75,25 @@ def claims() -> list[Claim]:
                 "by lemma-3.3/proof with g(z) = g(z) + a*z^2/2, g'(z) = g'(z) + a*z, u(z) = g'(z), "
                 "alpha = a, beta = 1 + a",
             ],
-            rests_on=["lemma-3.3/proof", "thm-3.2/proof"],
-            controls={"The regret is not bounded": {"given": _SINGLE_INDEX}},
+            rests_on="lemma-3.3/proof",
+        ),
+        Claim.inequality(
+            id="thm-3.1/proof",
+            place="Theorem 3.1",
+            title=r"For every distribution, single-index model, $s \ge \sqrt{\mathrm{opt}}$ and $\delta$-optimal $w$",
+            statement=f"err(p) <= {_MAIN_BOUND}",
+            on=["B, lambda, s > 0", "opt, delta, epsilon, R >= 0"],
+            random=EXAMPLES,
+            vectors=WEIGHTS,
+            functions=["g: convex, smooth(1)", "link"],
+            let=[*_TILT, CALIBRATION, MULTIACCURACY],
+            given=[*_SINGLE_INDEX, _BOUNDED_LINK, "R*CE + B*MA <= epsilon"],
+            outline=[
+                "by thm-3.2/proof with g(z) = g(z) + a*z^2/2, g'(z) = g'(z) + a*z",
+                "by thm-3.1/regret",
+            ],
+            rests_on=["thm-3.1/regret", "thm-3.2/proof"],
+            controls={"The predictor is neither calibrated nor multiaccurate": {"given": _SINGLE_INDEX}},
         ),
         Claim.inequality(
             id="sharper/squared-error/proof",

@@ -1,20 +1,15 @@
-"""What the paper does not state: its constants made explicit, two sharper bounds, and instances that attain them."""
+"""What the paper does not state: its constants made explicit, and two sharper bounds."""
 
 from __future__ import annotations
 
-import math
 from dataclasses import replace
-from fractions import Fraction
 from functools import partial
-from typing import Any
 
-import verify
 from proofs_checks.theorems import formulas, scenarios
 from proofs_checks.theorems.attempts import attempt, controls
-from proofs_checks.theorems.judge import as_control, compare, enclose, exact, floats, weigh
-from proofs_checks.theorems.links import exact_regret
+from proofs_checks.theorems.judge import as_control, compare, enclose, floats, weigh
 from verify import Claim, Control, Run, Verdict
-from verify.learning import Array, Distribution, NumericPair, exactly, optimum
+from verify.learning import optimum
 
 _I = "B*sqrt(pi)/2*exp(B^2/4)*(1 + erf(B/2))"
 
@@ -37,68 +32,6 @@ def _squared_error(seed: int) -> Verdict:
                 name = f"{each.name}, taken to have CE = MA = 0"
                 broken.append(as_control(compare(name, floats(d.squared_error(each.p)), perfect)))
     return weigh(runs, broken)
-
-
-def _exists(conditions: dict[str, bool], comparison: str, summary: str, **evidence: Any) -> Verdict:
-    """An instance has a property, if it meets these exact conditions and the comparison of its numbers is proved."""
-    verdict = verify.prove(comparison)
-    if failed := [name for name, holds in (conditions | {comparison: verdict.status == "proved"}).items() if not holds]:
-        return Verdict(status="undecided", summary="The instance does not show it.", open_goals=tuple(failed))
-    proof = (*(f"In exact arithmetic, {name}." for name in conditions), f"The kernel checks that {comparison}.")
-    return Verdict(status="proved", summary=summary, proof=proof, certificates=verdict.certificates, **evidence)
-
-
-def _atoms(distribution: Distribution, p: Array) -> tuple[str, ...]:
-    columns = zip(distribution.x[:, 0], distribution.y, p, distribution.mass, strict=True)
-    return tuple(f"Atom: x = {x}, y = {y}, p = {value}, mass {mass}." for x, y, value, mass in columns)
-
-
-def _near_tight_squared_error(seed: int) -> Verdict:
-    q, quarter = Fraction(1, 10**5), Fraction(1, 4)
-    c = q / (16 * (1 - q))
-    d = Distribution.exact([-1, 1, "3/2", 2], [quarter + c, quarter - c, quarter, "3/4"], [1 - q, 1 - q, q, q])
-    p, link = exactly([quarter, quarter, "1/2", "1/2"]), NumericPair.exact_through([("3/2", quarter), (2, "3/4")])
-    error, rival, lam = d.squared_error(p), d.squared_error(link.activation(d.x[:, 0])), d.mean(d.x[:, 0] ** 2)
-    conditions = {
-        "CE = MA = 0": d.calibration_error(p) == 0 and not d.correlation(p).any(),
-        "the comparator, clip(x − 5/4, 1/4, 3/4), is 1-Lipschitz and λ = E x²": link.beta <= 1 <= lam,
-    }
-    ratio = float(error) / (float(rival) + math.sqrt(lam * rival))
-    return _exists(
-        conditions,
-        f"{error} >= 9999/10000*({rival} + sqrt(({lam})*({rival})))",
-        f"On four atoms, the error is {ratio:.5f} of the bound, and {float(error / rival):,.0f} times opt or more.",
-        values={"err₂(p)": exact(error), "opt, at most": exact(rival)},
-        notes=_atoms(d, p),
-    )
-
-
-def _tight_minimiser(seed: int) -> Verdict:
-    pair = NumericPair.exact_through([(0, "1/2")], ("1/4", 1))
-    d, fitted, best = Distribution.exact([1, -2], ["13/20", "13/40"]), exactly(["1/4"]), exactly(["19/100"])
-    p = pair.activation(d.x @ fitted)
-    error, rival = d.squared_error(p), d.squared_error(pair.activation(d.x @ best))
-    ratio = (pair.alpha + pair.beta) ** 2 / (4 * pair.alpha * pair.beta)
-    return _exists(
-        {f"w = {fitted[0]} is stationary, and so minimises the convex matching loss": not d.correlation(p).any()},
-        f"{error} >= ({ratio})*({rival})",
-        f"For g′(t) = 1/2 + max(t, t/4), the minimiser has error {error}, and w = {best[0]} has {rival}.",
-        values={"their ratio": exact(error / rival), "(α + β)²/(4αβ)": exact(ratio)},
-        notes=_atoms(d, p),
-    )
-
-
-def _tight_2_1(seed: int) -> Verdict:
-    pair = NumericPair.exact_through([(1, "1/4")], ("1/4", 1))
-    d, p, w = Distribution.exact([0], ["1/4"]), exactly(["3/4"]), exactly([0])
-    error, opt = d.squared_error(p), d.squared_error(pair.activation(d.x @ w))
-    return _exists(
-        {"p has no regret, since x = 0 gives every w the same score": exact_regret(d, p, pair, w) <= 0},
-        f"{error} >= ({pair.beta / pair.alpha})*({opt})",
-        f"With g′(0) = 0, and slope 1/4 up to t = 1 and 1 beyond, p has error {error} and opt is {opt}.",
-        values={"their ratio": exact(error / opt), "β/α": exact(pair.beta / pair.alpha)},
-        notes=_atoms(d, p),
-    )
 
 
 def claims() -> list[Claim]:
@@ -140,30 +73,7 @@ def claims() -> list[Claim]:
             statement=r"For any predictor, with $K = B\sqrt{\lambda}$ and $\rho^2 = \mathrm{opt}(\mathrm{SIM}_B) + "
             r"E(E[y \mid p] - p)^2$, $$\mathrm{err}_2(p) \le \rho^2 + K\rho + B \cdot \mathrm{MA}.$$",
             check=_squared_error,
+            rests_on="sharper/squared-error/proof",
             expected="tested",
-        ),
-        Claim(
-            id="sharper/squared-error-tight",
-            place="Theorem 3.1",
-            title=r"Calibrated multiaccuracy alone cannot beat $K\sqrt{\mathrm{opt}}$",
-            statement=r"There is a predictor with $\mathrm{CE} = \mathrm{MA} = 0$ and $\mathrm{err}_2(p) \ge 0.9999 "
-            r"(\mathrm{opt} + K\sqrt{\mathrm{opt}}) > 0$.",
-            check=_near_tight_squared_error,
-        ),
-        Claim(
-            id="sharper/thm-2.1-tight",
-            place="Theorem 2.1",
-            title="β/α is attained",
-            statement=r"There is a predictor with no regret and $\mathrm{err}_2(p) \ge \frac{\beta}{\alpha} "
-            r"\mathrm{opt} > 0$, for $\beta/\alpha = 4$.",
-            check=_tight_2_1,
-        ),
-        Claim(
-            id="sharper/minimiser-tight",
-            place="Theorem 2.1",
-            title="The exact minimiser attains (α + β)²/(4αβ)",
-            statement=r"There is a distribution on which the minimiser of the matching loss has $\mathrm{err}_2 \ge "
-            r"\frac{(\alpha + \beta)^2}{4\alpha\beta} \mathrm{opt} > 0$, for $\beta/\alpha = 4$.",
-            check=_tight_minimiser,
         ),
     ]

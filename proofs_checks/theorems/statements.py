@@ -46,7 +46,7 @@ THEOREM_2_1 = Theorem(
     "Squared error from the matching loss",
     rf"If $g'$ is $[\alpha, \beta]$ bi-Lipschitz and {_COMPETES}, then "
     rf"$${_ERR2} \le \frac{{\beta}}{{\alpha}} {_OPT}(\mathrm{{GLM}}) + 2\beta\varepsilon.$$",
-    ("lemma-2.2", *steps(1, 2, 3)),
+    ("thm-2.1/proof", "lemma-2.2", *steps(1, 2, 3)),
 )
 THEOREM_B_1 = Theorem(
     "thm-b.1",
@@ -55,7 +55,7 @@ THEOREM_B_1 = Theorem(
     r"If $f'$ is $[1/\beta, 1/\alpha]$ bi-Lipschitz and $L_g(f' \circ p) \le L_g(f' \circ h) + \varepsilon$ for all "
     rf"$h \in H$, then $${_ERR2} \le \frac{{\beta}}{{\alpha}} \min_{{h \in H}} \mathrm{{err}}_2(h) "
     r"+ 2\beta\varepsilon.$$ It is run with $H$ the generalised linear models.",
-    THEOREM_2_1.rests_on,
+    ("thm-b.1/proof", "lemma-2.2", *steps(1, 2, 3)),
 )
 LEMMA_3_3 = Theorem(
     "lemma-3.3/repaired",
@@ -65,7 +65,7 @@ LEMMA_3_3 = Theorem(
     r"$L_\phi(\psi' \circ p) \le \min_{\|w\| \le B} L_\phi(w) + \varepsilon$, then "
     rf"$${_ERR2} \le \frac{{2\beta}}{{\alpha}} \left({_OPT} + E(g'(w^* \cdot x) - \phi'(w^* \cdot x))^2\right) "
     r"+ 2\beta\varepsilon.$$",
-    ("thm-2.1", *steps(4)),
+    ("lemma-3.3/proof", "thm-2.1", *steps(4)),
 )
 THEOREM_3_2 = Theorem(
     "thm-3.2/repaired",
@@ -73,7 +73,15 @@ THEOREM_3_2 = Theorem(
     "Omniprediction, with rescaled tests",
     r"For every pair with $g'$ $L$-Lipschitz and $|f'| \le R$ on $[0,1]$, the output of Algorithm 1 has "
     r"$$L_g(f' \circ p) \le \min_{\|w\| \le B} L_g(w) + \varepsilon.$$",
-    ("def-1.10/repaired", "alg-1/potential", "alg-1/steps", "prop-a.1", *steps(8, 9, 15)),
+    (
+        "thm-3.2/proof",
+        "alg-1/proof",
+        "def-1.10/repaired",
+        "alg-1/potential",
+        "alg-1/steps",
+        "prop-a.1",
+        *steps(8, 9, 15),
+    ),
     ("A batch of the printed size estimates the calibration error well enough (Gopalan et al., 2023, Lemma 7.4).",),
 )
 THEOREM_C_3 = Theorem(
@@ -92,7 +100,7 @@ THEOREM_3_1 = Theorem(
     rf"A predictor with the guarantee of Theorem 3.2 has ${_ERR2} \le O(B\sqrt{{\lambda}}\sqrt{{{_OPT}}}) + "
     rf"\varepsilon$, once $\varepsilon$ is rescaled. With $K = B\sqrt{{\lambda}}$ and $s = \max(\sqrt{{{_OPT}"
     rf"(\mathrm{{SIM}}_B)}}, \varepsilon)$, the proof gives $${_ERR2} \le (1 + s/K)(4Ks + 2\varepsilon).$$",
-    ("thm-3.2", "lemma-3.3", "prop-c.2", "sharper/thm-3.1-constant", *steps(5, 6, 7)),
+    ("thm-3.1/proof", "thm-3.2", "lemma-3.3", "prop-c.2", "sharper/thm-3.1-constant", *steps(5, 6, 7)),
 )
 THEOREM_4_1 = Theorem(
     "thm-4.1",
@@ -100,7 +108,7 @@ THEOREM_4_1 = Theorem(
     "Squared error from the logistic loss",
     rf"For the sigmoid and a $(\lambda,2)$-concentrated marginal with $\lambda = 1$, if {_COMPETES}, then the proof "
     rf"gives $${_ERR2} \le 8 (2 + I(B)) \cdot {_INFLATED} + 2\varepsilon.$$ {_INTEGRAL}",
-    ("def-1.6", "lemma-4.2/lower", "lemma-4.2/upper", *steps(16, 17, 18)),
+    ("thm-4.1/proof", "def-1.6", "lemma-4.2/lower", "lemma-4.2/upper", *steps(16, 17, 18)),
 )
 THEOREM_4_3 = Theorem(
     "thm-4.3/runs",
@@ -108,7 +116,15 @@ THEOREM_4_3 = Theorem(
     "Absolute error from the logistic loss",
     rf"For binary labels and a $(1,1)$-concentrated marginal, if {_COMPETES}, then the proof gives "
     rf"$$\mathrm{{err}}_1(p) \le 2 \ln 4 \cdot {_OPT} + 2B \cdot {_OPT} (1 + 2\ln(1/{_OPT})) + \varepsilon.$$",
-    ("def-1.6", "lemma-4.4/lower", "lemma-4.4/upper", "prop-a.2", "eq-d.9/repaired", *steps(16, 17, 21, 22)),
+    (
+        "thm-4.3/proof",
+        "def-1.6",
+        "lemma-4.4/lower",
+        "lemma-4.4/upper",
+        "prop-a.2",
+        "eq-d.9/repaired",
+        *steps(16, 17, 21, 22),
+    ),
 )
 SHARPER_4_1 = Theorem(
     "sharper/thm-4.1",

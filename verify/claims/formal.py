@@ -82,7 +82,7 @@ class Formal(KernelCheck):
 
 
 def _control(name: str, spoilt: Inequality, seed: int) -> Control:
-    verdict = decide(spoilt, seed=seed)
+    verdict = decide(spoilt, seed=seed, is_doubted=True)
     sides = [f"{side} side {verdict.values[side]}" for side in ("left", "right") if side in verdict.values]
     detail = f"{verdict.status.capitalize()}{': ' if sides else ''}{', '.join(sides)}."
     return Control(name, verdict.status == "refuted", detail)

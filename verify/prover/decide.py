@@ -44,14 +44,16 @@ def decide(
     seconds: float | None = None,
     seed: int = 0,
     for_a_reader: bool = False,
+    is_doubted: bool = False,
 ) -> Verdict:
     """Raises InputError if the hypotheses contradict each other, or the claim is undefined where they hold.
 
     `for_a_reader` spends a little more on finding a shorter proof, and allows a witness that is not a fraction.
+    `is_doubted` looks harder for a counterexample before it looks for a proof.
     """
     steps = default_steps(inequality) if steps is None else steps
     if not is_pointwise(inequality) or outline_of(inequality):
-        return decide_theorem(inequality, lemmas, steps, seconds, seed)
+        return decide_theorem(inequality, lemmas, steps, seconds, seed, is_doubted)
     verdict = _decide_pointwise(inequality, steps, seconds, seed, for_a_reader)
     if verdict.status == "undecided" and lemmas:
         return decide_theorem(inequality, lemmas, steps, seconds, seed)

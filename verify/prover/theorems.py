@@ -35,7 +35,12 @@ class _Refuted(Exception):
 
 
 def decide_theorem(
-    inequality: Inequality, lemmas: Mapping[str, Certificate], steps: int, seconds: float | None, seed: int
+    inequality: Inequality,
+    lemmas: Mapping[str, Certificate],
+    steps: int,
+    seconds: float | None,
+    seed: int,
+    is_doubted: bool = False,
 ) -> Verdict:
     """Raises InputError if the hypotheses contradict each other, or the claim is undefined where they hold."""
     with deep_recursion():
@@ -43,7 +48,7 @@ def decide_theorem(
         reason, evidence = "no strategy applies", None
         with budget(steps, seconds):
             try:
-                evidence = attempt.settle()
+                evidence = attempt.settle(is_doubted)
             except Exhausted as exhausted:
                 reason = str(exhausted)
         if evidence is None or evidence.is_true:
@@ -78,10 +83,11 @@ class _Attempt:
         """The first thing that is not proved."""
         self.cited: list[int] = []
 
-    def settle(self) -> Evidence | None:
+    def settle(self, is_doubted: bool) -> Evidence | None:
         self.proof.pause = self._hunt_if_due
         try:
-            self._hunt()
+            for _ in range(1 + is_doubted):
+                self._hunt()
             facts = [self._proved(text, attempt) for text, attempt in self._goals()]
         except _Refuted as refuted:
             return refuted.evidence
