@@ -112,6 +112,6 @@ def claims() -> list[Claim]:
         statement="E[abs(y - p)] == P[z != y]",
         random=["y, z in {0,1}", "p in [0,1]"],
         given="E[z | y, p] == p",
-        outline="E[(1 - 2*y)*z] == E[(1 - 2*y)*p]",
+        outline=["E[(1 - 2*y)*z] == E[(1 - 2*y)*p]", "P[z != y] == E[y + (1 - 2*y)*z]"],
     )
     return [*_theorem_4_3(), *_equation_d_9(), proposition_a_2]

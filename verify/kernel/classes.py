@@ -104,6 +104,10 @@ def inequalities(name: str, known: FunctionClass) -> Iterator[Expr]:
     divergence, turn = rise - g(a, "'") * step, g(b, "'") - g(a, "'")
     yield from (at_pairs(divergence - least * step**2 / 2) for least in known.curvature.lower)
     yield from (at_pairs(most * step**2 / 2 - divergence) for most in known.curvature.upper)
+    # With both bounds, the last inequality says as much.
+    if known.differentiable and not all(known.curvature):
+        yield from (at_pairs(turn - least * step, call("<=", a, b)) for least in known.curvature.lower)
+        yield from (at_pairs(most * step - turn, call("<=", a, b)) for most in known.curvature.upper)
     # g − least·x²/2 is convex, and its derivative is (most − least)-Lipschitz, so it is co-coercive.
     for least, most in product(*known.curvature):
         yield at_pairs(2 * (most - least) * (divergence - least * step**2 / 2) - (turn - least * step) ** 2)

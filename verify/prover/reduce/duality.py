@@ -18,7 +18,6 @@ import numpy as np
 from verify.kernel import logic
 from verify.kernel.binders import is_opaque, is_random, opaque_parts
 from verify.kernel.logic import Fact
-from verify.kernel.logic.linear import is_function_of
 from verify.kernel.smoothness import operations
 from verify.kernel.terms import (
     COMPARISONS,
@@ -32,17 +31,17 @@ from verify.kernel.terms import (
     mul,
     node,
     parts,
-    terms_of,
 )
 from verify.prover.reduce import background, contact, leaf, multipliers
 from verify.prover.reduce.averaging import Averaging, is_average, kinds_in
 from verify.prover.reduce.elimination import eliminations
-from verify.prover.reduce.forms import at, is_definition, isolated, slope, subterms
+from verify.prover.reduce.forms import at, has_calls, is_definition, isolated, slope, subterms
 from verify.prover.reduce.induction import order_matters
 from verify.prover.reduce.multipliers import Direction
 from verify.prover.reduce.routine import arithmetic
 from verify.prover.reduce.scope import Scope, Stuck, first
 from verify.prover.reduce.space import Space, fixed_values
+from verify.prover.reduce.towers import conditionals_about, towers
 
 _MOST_AVERAGES = 12
 
@@ -57,6 +56,8 @@ class _Move(NamedTuple):
     """A fact about the averages, whose tangent it is."""
     termwise: Fact | None = None
     """A fact about each term."""
+    weight: Expr = ONE
+    """What that fact is multiplied by first, which may vary from term to term."""
     tower: logic.Tower | None = None
 
 
@@ -97,7 +98,7 @@ def by_solved_form(scope: Scope, claim: Expr) -> Fact:
 def _solved_forms(scope: Scope, claim: Expr) -> Iterator[Expr]:
     gap = gap_of(claim)
     averages = [each for example in kinds_in(scope, claim) for each in Averaging(scope, example).among(gap)]
-    for average in averages if claim.op != "==" and len(averages) > 1 else ():
+    for average in averages if claim.op != "==" else ():
         if not leaf.unknowns(slope(gap, average)).isdisjoint(averages):
             pool = [fact.claim for fact in background.pool(scope, claim)]
             for value, side in product(isolated(gap, average)[:1], (1, -1)):
@@ -127,6 +128,7 @@ class _Problem:
             if m in self.averages
         ]
         related = [claim, *at_means, *self.averages, *(fact.claim for fact in self.hypotheses), averaging.count]
+        related += conditionals_about(averaging.outer.facts, terms) if averaging.op == "mean" else []
         self.pool = (background.with_instances if takes_instances else background.pool)(
             averaging.inner, *terms, *related
         )
@@ -144,8 +146,7 @@ class _Problem:
         conditions += [fact.claim for fact in self.hypotheses if leaf.is_bound(fact.claim)]
         # A boundary at which an average is 0 is left to `finish`.
         conditions += [call("<", 0, m) for m in self._at_least_zero()]
-        towers = self._towers([fact.claim for fact in helping if fact.claim in averaging.inner.facts])
-        self.moves = [*self._moves_of_averages(), *map(self._move_of_term, helping), *towers]
+        self.moves = [*self._moves_of_averages(), *self._moves_of_terms(helping), *self._towers(helping, usable)]
         self.space = Space(
             [
                 self.target,
@@ -173,12 +174,11 @@ class _Problem:
         """Facts about functions, and lines of an outline, as against those that only say where a variable ranges."""
         if claim.op not in COMPARISONS or leaf.is_bound(claim) or is_definition(claim):
             return False
-        if claim in self.averaging.outer.setting.stated and background.is_plain(claim):
+        is_stated, is_hint = claim in self.averaging.outer.setting.stated, claim in self.averaging.outer.proof.outlined
+        if background.is_plain(claim) and (is_stated or not (has_calls(claim) or is_hint)):
             return False
         is_linear = all(not leaf.unknowns(slope(gap_of(claim), x)) for x in leaf.unknowns(claim))
-        return any(part.op == "apply" for part in opaque_parts(claim)) or (
-            not is_linear and self.averaging.varies(claim)
-        )
+        return has_calls(claim) or (not is_linear and self.averaging.varies(claim))
 
     def _factors(self) -> list[Expr]:
         """What a multiplier may be made of: the things that do not vary, their reciprocals, and calls on them."""
@@ -214,23 +214,27 @@ class _Problem:
                 more = [mul(*own), *reduced] if len(own) > 2 else []
                 yield _Move(Direction(self._lifted(ZERO, {m: ONE}), True, [*factors, *more]), {m: ONE})
 
-    def _move_of_term(self, fact: Fact) -> _Move:
-        is_hint = fact.claim in self.averaging.outer.proof.outlined
-        return _Move(Direction(gap_of(fact.claim), fact.claim.op == "==", self._factors(), is_hint), termwise=fact)
+    def _moves_of_terms(self, facts: list[Fact]) -> Iterator[_Move]:
+        """In a weighted average, such as Σ pᵢ·g(xᵢ), what is known of g(xᵢ) is weighted alike."""
+        varies, factors = self.averaging.varies, self._factors()
+        calls = [part for part in opaque_parts(self.target) if part.op == "apply" and varies(part)]
+        rates = [
+            each for part in calls for each in factors_of(Space([self.target]).simplified(slope(self.target, part)))
+        ]
+        weights = [each for each in dict.fromkeys(rates) if varies(each) and not has_calls(each)]
+        for fact, weight in product(facts, [ONE, *weights[:1]]):
+            gap, is_hint = gap_of(fact.claim), fact.claim in self.averaging.outer.proof.outlined
+            direction = Direction(gap if weight is ONE else weight * gap, fact.claim.op == "==", factors, is_hint)
+            yield _Move(direction, termwise=fact, weight=weight)
 
-    def _towers(self, lines: list[Expr]) -> Iterator[_Move]:
-        """Y − E[Y | G], weighted by the slope in Y at Y = E[Y | G], or by one of the functions of G that occur."""
-        terms = [*map(self.averaging.term, self.averages), *map(gap_of, lines)]
-        for conditional in opaque_parts(*terms) if self.averaging.op == "mean" else ():
-            if conditional.op == "conditional":
-                y, *given = conditional.args
-                slopes = [at(slope(term, y), {y: conditional}) for term in (self.target, *terms[: len(self.averages)])]
-                pieces = [*given, *filter(is_random, opaque_parts(*terms))]
-                pieces = [slopes[0], *pieces, *slopes, *(piece for each in slopes for piece in terms_of(each))]
-                weights = [each for each in pieces if is_function_of(each, given) and is_random(each)]
-                for weight in list(dict.fromkeys([ONE, *weights]))[:8]:
-                    direction = Direction((y - conditional) * weight, True, self._factors())
-                    yield _Move(direction, tower=logic.Tower(conditional, weight))
+    def _towers(self, helping: list[Fact], usable: list[Fact]) -> Iterator[_Move]:
+        if self.averaging.op == "mean":
+            terms, known = list(map(self.averaging.term, self.averages)), self.averaging.inner.facts
+            lines = [gap_of(fact.claim) for fact in helping if fact.claim in known]
+            instances = [gap_of(fact.claim) for fact in helping if fact.claim not in known]
+            for tower in towers(self.target, terms, lines, instances, [fact.claim for fact in usable]):
+                residual = tower.conditional.args[0] - tower.conditional
+                yield _Move(Direction(residual * tower.weight, True, self._factors()), tower=tower)
 
     def candidates(self, degrees: Sequence[int]) -> Iterator[list[Expr]]:
         """Multipliers for the moves that the samples support, the plainest first."""
@@ -241,6 +245,8 @@ class _Problem:
             is_enough = degree == 0 and self.space.is_nonnegative(self.target, rounds=6)
             if degree == 0 and (not is_enough or any(each.is_hint for each in directions)):
                 yield from eliminations(self.space, self.target, directions, self._is_heavy)
+                if any(move.weight is not ONE for move in self.moves):
+                    yield from eliminations(self.space, self.target, directions, self.averaging.varies)
             if is_enough:
                 yield [ZERO] * len(directions)
                 continue
@@ -252,7 +258,7 @@ class _Problem:
                     yield [dict(zip(places, chosen, strict=True)).get(k, ZERO) for k in range(len(directions))]
 
     def _is_heavy(self, term: Expr) -> bool:
-        return self.averaging.varies(term) or any(part.op == "apply" for part in opaque_parts(term))
+        return self.averaging.varies(term) or has_calls(term)
 
     def finish(self, found: list[Expr]) -> Fact:
         used = [(self.space.simplified(u), move) for u, move in zip(found, self.moves, strict=True) if u is not ZERO]
@@ -292,7 +298,7 @@ class _Problem:
                 uncorrelated = scope.parts(scope.apply(move.tower))[0]
                 terms.append((-u, uncorrelated.claim.args[1]))
                 multiples.append((u, uncorrelated))
-        termwise = [(u, move.termwise) for u, move in used if move.termwise]
+        termwise = [(u if move.weight is ONE else u * move.weight, move.termwise) for u, move in used if move.termwise]
 
         def bounds_in(inner: Scope) -> list[Fact]:
             return [fact for fact in (*self.pool, *inner.facts.values()) if leaf.is_bound(fact.claim)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from itertools import product
 
-from verify.kernel.binders import abstraction, is_opaque
+from verify.kernel.binders import abstraction, is_opaque, opaque_parts
 from verify.kernel.calculus import derivative
 from verify.kernel.convention import without_convention
 from verify.kernel.definitions import expand
@@ -35,6 +35,11 @@ Polynomial = dict[Expr, Expr]
 def subterms(*terms: Expr) -> list[Expr]:
     """Every part that is not inside an opaque one."""
     return walk(*terms, into=lambda part: () if is_opaque(part) else part.args)
+
+
+def has_calls(term: Expr) -> bool:
+    """Whether it calls a function of a class."""
+    return any(part.op == "apply" for part in opaque_parts(term))
 
 
 def at(term: Expr, values: dict[Expr, Expr]) -> Expr:

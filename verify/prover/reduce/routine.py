@@ -12,7 +12,7 @@ from verify.kernel.binders import is_opaque, opaque_parts
 from verify.kernel.logic import Fact
 from verify.kernel.logic.integers import integer
 from verify.kernel.meaning import is_whole
-from verify.kernel.terms import COMPARISONS, ONE, Expr, add, call, gap_of, num, terms_of
+from verify.kernel.terms import COMPARISONS, ONE, Expr, add, call, gap_of, node, num, terms_of
 from verify.prover.reduce import background, leaf, multipliers
 from verify.prover.reduce.averaging import averages_in, is_average
 from verify.prover.reduce.elimination import eliminations
@@ -88,6 +88,19 @@ def by_instances(scope: Scope, claim: Expr) -> Fact:
     """A strategy: arithmetic, with each `for all` taken at the points that the claim mentions."""
     more = background.with_instances(scope, claim)
     return arithmetic(scope, claim, degree=2 if len(more) < 16 or scope.proof.effort > ROUTINE_STEPS else 1, more=more)
+
+
+def by_gradient_step(scope: Scope, claim: Expr) -> Fact:
+    """A strategy for a smooth function: also use what is known of it at x − g′(x)/L, where it must be lower."""
+    stepped = [
+        node("apply", (part.args[0] - part / most,), name)
+        for part in opaque_parts(claim)
+        if part.op == "apply" and (name := part.value.removesuffix("'")) != part.value
+        for most in scope.setting.classes[name].curvature.upper
+    ]
+    if not stepped:
+        raise Stuck("the claim has no slope of a smooth function")
+    return arithmetic(scope, claim, degree=1, more=background.with_instances(scope, claim, stepped[0]))
 
 
 class _Combinations:

@@ -16,8 +16,9 @@ from verify.prover.reduce.integers import by_integrality
 from verify.prover.reduce.moments import by_expansion
 from verify.prover.reduce.outline import by_lemmas
 from verify.prover.reduce.recurrences import by_solving
-from verify.prover.reduce.routine import by_instances, connectives
+from verify.prover.reduce.routine import by_gradient_step, by_instances, connectives
 from verify.prover.reduce.scope import ROUTINE_STEPS, Scope, Stuck, Tactic, first
+from verify.prover.reduce.sides import by_sides
 from verify.prover.reduce.tails import by_tails
 from verify.prover.reduce.totals.strategy import by_closed_ends, by_comparison, by_estimates, converges
 
@@ -66,6 +67,8 @@ STRATEGIES: list[Tactic] = [
     by_classical_inequalities,
     partial(by_duality, degrees=(1,)),
     by_solved_form,
+    by_sides,
+    by_gradient_step,
     by_expansion,
     partial(along_the_range, if_order_matters=False),
     by_quadratic_multipliers,
