@@ -1,4 +1,4 @@
-"""Distributions on which the bounds are attained. Each statement spells out its instance, so the kernel checks it all."""
+"""Distributions on which the bounds are attained. Each statement spells out its instance for the kernel."""
 
 from verify import Claim
 

@@ -128,7 +128,7 @@ def claims() -> list[Claim]:
         Claim.inequality(
             id="thm-5.1/random-labels",
             place="Theorem 5.1",
-            title="On labels a or b that ignore x, any prediction p errs by their variance, which is 0 only if a = b or q is 0 or 1",
+            title="On labels a or b that ignore x, any p errs by their variance: 0 only if a = b or q is 0 or 1",
             statement="q*(a - p)^2 + (1 - q)*(b - p)^2 >= q*(1 - q)*(a - b)^2",
             on={"q": "[0,1]", "a": "[0,1]", "b": "[0,1]"},
             premises=[IMPORTED],

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import combinations, product
@@ -59,9 +59,11 @@ def _among(scope: Scope, claim: Expr, pool: Sequence[Fact], degree: int) -> Fact
     if not Space([gap], [fact.claim for fact in pool]).is_nonnegative(gap, rounds=0):
         raise Stuck("the facts at hand allow a violation")
     combined = _Combinations(scope, claim, pool)
-    # A line of an outline was written to be used.
-    attempts = [alone, combined.by_elimination][:: 1 if scope.proof.outlined.isdisjoint(others) else -1]
-    if leaf.unknowns(*others).isdisjoint(filter(is_average, opaque_parts(gap))) and not _calls_functions(gap):
+    attempts: list[Callable[[], Fact]] = [alone, combined.by_elimination]
+    if not scope.proof.outlined.isdisjoint(others):  # a line of an outline was written to be used
+        attempts.reverse()
+    averages = [part for part in opaque_parts(gap) if is_average(part)]
+    if leaf.unknowns(*others).isdisjoint(averages) and not _has_calls_or_entries(gap):
         attempts.append(together)
     attempts += [partial(combined.by_program, 0), partial(_by_substitution, scope, claim, pool)]
     attempts += [partial(_by_clearing, scope, claim, pool), together]
@@ -69,7 +71,7 @@ def _among(scope: Scope, claim: Expr, pool: Sequence[Fact], degree: int) -> Fact
     return first(dict.fromkeys(attempts))
 
 
-def _calls_functions(term: Expr) -> bool:
+def _has_calls_or_entries(term: Expr) -> bool:
     return any(part.op in ("apply", "entry") for part in opaque_parts(term))
 
 

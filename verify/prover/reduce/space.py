@@ -276,7 +276,8 @@ class Space:
             cases = [part for part in walk(guard, into=lambda e: e.args if e.op == "or" else ()) if part.op != "or"]
             if all(case.op == "==" and {side.op for side in case.args} == {"var", "num"} for case in cases):
                 members = [float(side.value) for case in cases for side in case.args if side.op == "num"]
-                found[self.variables.index(*guard.variables)] = np.array(members)
+                (name,) = guard.variables
+                found[self.variables.index(name)] = np.array(members)
         return found
 
     def _is_fixed(self, name: str) -> bool:

@@ -99,7 +99,8 @@ def subtract(claim: Goal) -> Iterator[Plan]:
     """Subtract constant multiples of the conditions, each chosen to cancel a term, until the rest needs none."""
     conditions, body = unguard(claim.expr)
     gaps = {k: summands(gap) for k, gap in comparisons(conditions).items()}
-    waiting, seen = deque([(summands(body), dict[int, Expr]())]), set()
+    waiting = deque([(summands(body), dict[int, Expr]())])
+    seen: set[object] = set()
     while waiting and len(seen) < _MOST_COMBINATIONS:
         terms, used = waiting.popleft()
         for k, gap in gaps.items():

@@ -157,8 +157,8 @@ class Search:
                 return None
             lemmas.append((lemma, premises))
             for premise in itertools.filterfalse(is_evident, new):
-                if not offer.keeps_form and _is_smooth_part(premise) and (step := factoring(premise)):
-                    pending.append(Lemma(premise, step))
+                if not offer.keeps_form and _is_smooth_part(premise) and (factored := factoring(premise)):
+                    pending.append(Lemma(premise, factored))
                 else:
                     left.append(premise)
         return _Attempt(node, lemmas, left, price, node.original and offer.divides)

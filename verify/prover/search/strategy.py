@@ -94,8 +94,8 @@ def _by_shape(claim: Goal, original: bool) -> list[Offer]:
         # Pieces multiply with the variables, so with many, whatever keeps the domain whole goes first.
         pieces = _later(_by_pieces(claim, original), _crowding(claim))
         return [*_as_a_whole(claim, original), *pieces]
-    if step := regions.singularity_step(claim):
-        whole = [_dividing(0.1, iter([[Lemma(claim, step)]]))]
+    if split := regions.singularity_step(claim):
+        whole = [_dividing(0.1, iter([[Lemma(claim, split)]]))]
         if is_definedness(claim):
             return [_simplifying(0, iter([[Lemma(claim, Defined())]])), *whole]
         return (

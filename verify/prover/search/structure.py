@@ -206,7 +206,7 @@ def one_period(claim: Goal) -> Iterator[Plan]:
 
 def bound_waves(claim: Goal) -> Iterator[Plan]:
     """Let each sine and cosine be any number in [−1,1]."""
-    plan = []
+    plan: list[Lemma] = []
     while len(plan) < 4 and (waves := _waves(claim)):
         step = Name(waves[-1], fresh_name(claim.box), Span(Fraction(-1), Fraction(1), True, True))
         if not plausible(general := step.premises(claim)[-1]):
