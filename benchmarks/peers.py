@@ -3,8 +3,7 @@
     python benchmarks/peers.py CORPUS.json [--release CHECKOUT] [--triples PYTHON] [--only-peers]
 
 `triples` is under the GPL and is no dependency: PYTHON is the interpreter of an environment that has it. It gets the
-olympiad rows only. Each claim runs in a process of its own, whose processor time is measured and limited, so that other
-load on the machine does not change a verdict.
+olympiad rows only.
 """
 
 import argparse
@@ -12,19 +11,17 @@ import importlib
 import json
 import os
 import pickle
-import signal
 import statistics
 import subprocess
 import sys
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-SECONDS = 20
+from limited import SECONDS, Result, limited
+
 OLYMPIADS = ("567NEQ", "ChenNEQ", "Cirtoaje", "MO-INT-20", "olympiad")
 Row = dict[str, Any]
-Result = tuple[str, float]
 
 
 def prover(tool: str) -> Callable[[Any], str]:
@@ -37,25 +34,6 @@ def prover(tool: str) -> Callable[[Any], str]:
     if tool != "release":
         importlib.import_module("verify.prover.search.semidefinite")
     return lambda row: str(decide(read(row["claim"], row.get("on", ()), row.get("given", ()))).status)
-
-
-def limited(prove: Callable[[Any], str], problem: Any) -> Result:
-    reader, writer = os.pipe()
-    if not (child := os.fork()):
-        signal.setitimer(signal.ITIMER_PROF, SECONDS)
-        start = time.process_time()
-        try:
-            status = prove(problem)
-        except Exception:  # a claim that the tool cannot state
-            status = "undecided"
-        os.write(writer, json.dumps([status, time.process_time() - start]).encode())
-        os._exit(0)
-    os.close(writer)
-    with os.fdopen(reader) as pipe:
-        answer = pipe.read()
-    os.waitpid(child, 0)
-    status, seconds = json.loads(answer) if answer else ("undecided", SECONDS)
-    return status, seconds
 
 
 def serve(tool: str) -> None:

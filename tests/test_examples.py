@@ -16,6 +16,13 @@ def test_the_example_passes_and_replays(omniverify, root, tmp_path, file):
         assert (theorem["verdict"], [each["caught"] for each in theorem["controls"]]) == ("tested", [True, True])
 
 
+def test_hoeffdings_inequality_is_proved_from_the_lemma(omniverify, root, tmp_path):
+    outcome = omniverify("check", root / "examples" / "hoeffding.toml", "--json", "--out", tmp_path)
+    found = [(claim["verdict"], claim["evidence"]["basis"], claim["uses"]) for claim in outcome.json["claims"]]
+    assert found == [("proved", "kernel", []), ("proved", "kernel", ["lemma"])]
+    assert omniverify("replay", tmp_path).code == 0
+
+
 def test_the_example_draft_has_one_slip_and_replays(omniverify, root, tmp_path):
     outcome = omniverify("check", root / "examples" / "draft.tex", "--json", "--out", tmp_path)
     others = [claim for claim in outcome.json["claims"] if claim["verdict"] != "proved"]

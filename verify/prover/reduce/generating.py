@@ -157,12 +157,14 @@ def _of_sum(averaging: Averaging, term: Expr, wanted: Expr) -> Bound:
     general = scope.apply(logic.Induct(invariant, m, lo - 1, hi), tactic=premise)
     total = Bound(exponents, levels, *scope.parts(background.instance(scope, general, hi)))
     factor, plain = _pulled_out(averaging, each.level, wanted)
-    pulled = leaf.pointwise(
-        scope, call("==", levels, factor * plain), [], averaging.linear([(-ONE, levels), (factor, plain)], ZERO, "==")
-    )
-    changed = scope.apply(logic.Congruence(call("exp", levels), ((levels, factor * plain),)), pulled)
-    fact = leaf.pointwise(scope, _claim(exponents, factor * plain), [], [(ONE, total.fact), (ONE, changed)])
-    return total._replace(level=factor * plain, fact=fact)
+    if plain is averaging.of(ONE):
+        level, multiples = factor * averaging.count, averaging.linear([(-ONE, levels)], factor, "==")
+    else:
+        level, multiples = factor * plain, averaging.linear([(-ONE, levels), (factor, plain)], ZERO, "==")
+    pulled = leaf.pointwise(scope, call("==", levels, level), [], multiples)
+    changed = scope.apply(logic.Congruence(call("exp", levels), ((levels, level),)), pulled)
+    fact = leaf.pointwise(scope, _claim(exponents, level), [], [(ONE, total.fact), (ONE, changed)])
+    return total._replace(level=level, fact=fact)
 
 
 def _pulled_out(averaging: Averaging, term: Expr, wanted: Expr) -> tuple[Expr, Expr]:

@@ -1,29 +1,33 @@
-"""Verdicts and times on claims about integers, sums, integrals and special functions, beside SymPy.
+"""Verdicts and times on theorems, sums, integrals and special functions, beside SymPy.
 
-python benchmarks/analysis.py [CORPUS.json ...] [--seconds 20] [--no-peer]
+python benchmarks/statements.py [CORPUS.json ...] [--only NAME]... [--seconds 20] [--no-peer]
 """
 
 from __future__ import annotations
 
 import argparse
+import importlib
 import json
+import pkgutil
 import statistics
-import time
+import sys
 from pathlib import Path
 from typing import Any
 
 import sympy
+from limited import SECONDS, limited
 
 import verify
-from verify import timebox
 from verify.kernel.binders import opened
 from verify.kernel.terms import INFINITY, MINUS_INFINITY, Expr, conjuncts, gap_of, replace, var
+from verify.prover.decide import decide
 from verify.prover.instances.numerics import totals_in
 from verify.prover.statement import setting_of
 from verify.syntax.symbolic import to_sympy
 
-CORPORA = [Path(__file__).parents[1] / "tests/corpus" / name for name in ("analysis.json", "unseen-analysis.json")]
-KEYS = ("on", "given", "let", "random", "independent", "vectors", "functions")
+NAMES = ("theorems", "unseen-theorems", "analysis", "unseen-analysis")
+CORPORA = [Path(__file__).parents[1] / f"tests/corpus/{name}.json" for name in NAMES]
+KEYS = ("on", "given", "let", "random", "independent", "vectors", "functions", "outline")
 _PEER_SECONDS = 3
 Row = dict[str, Any]
 
@@ -59,20 +63,26 @@ def sympy_proves(row: Row) -> bool:
     return all({"<": gap.is_positive, "<=": gap.is_nonnegative, "==": gap.is_zero}[op] for op, gap in gaps)
 
 
-def _peer(row: Row) -> bool:
-    try:
-        return timebox.run(sympy_proves, row, seconds=_PEER_SECONDS)
-    except timebox.Stopped:
-        return False
+def status_of(row: Row) -> str:
+    return decide(claim_of(row)).status
 
 
-def measure(path: Path, seconds: float, with_peer: bool) -> int:
+def sympy_status(row: Row) -> str:
+    return "proved" if sympy_proves(row) else "undecided"
+
+
+def warm_up() -> None:
+    """Load every module of the search, so that no claim pays for that."""
+    for module in pkgutil.walk_packages(verify.prover.__path__, "verify.prover."):
+        importlib.import_module(module.name)
+
+
+def measure(path: Path, only: list[str], seconds: float, with_peer: bool) -> int:
     """Print the corpus's scores, and return its number of wrong verdicts."""
-    rows: list[Row] = json.loads(path.read_text())
+    rows: list[Row] = [row for row in json.loads(path.read_bytes()) if not only or row["name"] in only]
     for row in rows:
-        start = time.perf_counter()
-        row["status"] = verify.prove(claim_of(row), seconds=seconds).status
-        row["seconds"] = time.perf_counter() - start
+        row["status"], row["seconds"] = limited(status_of, row, seconds)
+        print(f"{row['name']}: {row['status']}, {row['seconds']:.2f} s", file=sys.stderr, flush=True)
         if row["status"] != ("proved" if row["true"] else "refuted"):
             print(f"  {row['name']}: {row['status']}", flush=True)
     groups = {
@@ -82,9 +92,10 @@ def measure(path: Path, seconds: float, with_peer: bool) -> int:
     }
     for label, group in groups.items():
         if times := [row["seconds"] for row in group if row["status"] == ("proved" if row["true"] else "refuted")]:
-            print(f"{path.name}, {label}: {len(times)} of {len(group)}, median {statistics.median(times):.1f} s")
+            print(f"{path.name}, {label}: {len(times)} of {len(group)}, median {statistics.median(times):.2f} s")
     if with_peer:
-        print(f"{path.name}, true: SymPy shows {sum(map(_peer, groups['true']))} of {len(groups['true'])}")
+        shown = sum(limited(sympy_status, row, _PEER_SECONDS)[0] == "proved" for row in groups["true"])
+        print(f"{path.name}, true: SymPy shows {shown} of {len(groups['true'])}")
     wrong = sum(row["status"] == ("refuted" if row["true"] else "proved") for row in rows)
     print(f"{path.name}: {wrong} wrong", flush=True)
     return wrong
@@ -93,10 +104,13 @@ def measure(path: Path, seconds: float, with_peer: bool) -> int:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", nargs="*", type=Path, default=CORPORA)
-    parser.add_argument("--seconds", type=float, default=20)
+    parser.add_argument("--only", action="append", default=[])
+    parser.add_argument("--seconds", type=float, default=SECONDS)
     parser.add_argument("--no-peer", action="store_true")
     options = parser.parse_args()
-    return int(sum(measure(path, options.seconds, not options.no_peer) for path in options.corpora) > 0)
+    warm_up()
+    wrong = [measure(path, options.only, options.seconds, not options.no_peer) for path in options.corpora]
+    return int(any(wrong))
 
 
 if __name__ == "__main__":
