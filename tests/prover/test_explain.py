@@ -33,6 +33,22 @@ def test_a_counterexample_is_typeset_too(omniverify):
     assert (outcome.code, outcome.out.splitlines()[-1]) == (1, r"A counterexample is $\alpha = 0$.")
 
 
+@pytest.mark.parametrize(
+    ("claim", "keys", "said", "unsaid"),
+    [
+        ("P[X + Y >= a + b] <= P[X >= a] + P[Y >= b]", {"random": "X, Y in R"}, "cannot occur", r"a \le X"),
+        ("Var[E[Y | X]] <= Var[Y]", {"random": "X, Y in R"}, ")^2 + (", "= 0 +"),
+        ("Cov[X, Y]^2 <= Var[X]*Var[Y]", {"random": "X, Y in R"}, "{Cov}(X, Y)", "E}[(X - "),
+        ("g(x) - g(y) <= g'(x)^2/2", {"functions": "g: strongly_convex(1)"}, "at all points", " 0 ("),
+        ("prod(1 - a[t], t, 1, n) >= 1 - sum(a)", {"vectors": "a in [0,1]^n"}, "induction on", "k_"),
+    ],
+)
+def test_a_proof_shows_its_reasons_and_no_trace_of_the_search(claim, keys, said, unsaid):
+    proof = verify.prove(claim, **keys).proof_latex
+    assert said in proof
+    assert unsaid not in proof
+
+
 def compiled(passages, folder):
     """The log of pdflatex, with nothing loaded but amsmath and amsthm."""
     body = "\n\n".join(passages)

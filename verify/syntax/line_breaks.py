@@ -27,12 +27,12 @@ def printed_width(formula: str) -> int:
 
 
 def rows(formula: str) -> list[str]:
-    """The formula, broken before signs that stand outside all groups."""
+    """The formula, broken before signs that stand outside all groups, and outside all brackets but the long ones."""
     terms, depth = [""], 0
-    for token in re.findall(r"\\text\{ (?:and|or|for all) \}|\\[a-zA-Z]+|\\.| [-+=<>] |.", formula):
+    for token in re.findall(r"\\text\{ (?:and|or|for all) \}|\\big[lr][][()]|\\[a-zA-Z]+|\\.| [-+=<>] |.", formula):
         if depth == 0 and (token in _BREAKS or token.startswith(r"\text{")):
             terms.append("")
-        depth += (token in ("{", r"\left", r"\begin")) - (token in ("}", r"\right", r"\end"))
+        depth += (token in ("{", "(", "[", r"\left", r"\begin")) - (token in ("}", ")", "]", r"\right", r"\end"))
         terms[-1] += token
     broken = terms[:1]
     for term in terms[1:]:

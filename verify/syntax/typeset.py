@@ -16,9 +16,10 @@ from verify.syntax.line_breaks import ROW_WIDTH, printed_width
 LATEX_RELATIONS = {"<": "<", "<=": r"\le", ">": ">", ">=": r"\ge", "==": "="}
 PREDICATES = {"integer": "is an integer", "finite": "is finite", "defined": "is defined"}
 
+_TURNED = {"<": ">", "<=": r"\ge"}
 _OPERATORS = {name: f"\\{name}" for name in ("log", "exp", "sin", "cos", "tan", "cot", "sinh", "cosh", "tanh", "coth")}
 _OPERATORS |= {"atan": r"\arctan", "asin": r"\arcsin", "acos": r"\arccos", "log2": r"\log_2", "log10": r"\log_{10}"}
-_OPERATORS |= {"Gamma": r"\Gamma", "lgamma": r"\ln\Gamma", "digamma": r"\psi_0", "trigamma": r"\psi_1"}
+_OPERATORS |= {"Gamma": r"\Gamma", "lgamma": r"\log\Gamma", "digamma": r"\psi_0", "trigamma": r"\psi_1"}
 _OPERATORS |= {"lambertw": "W_0", "Phi": r"\Phi", "normal_cdf": r"\Phi", "Phi_inv": r"\Phi^{-1}"}
 _FENCES = {"abs": (r"\lvert ", r"\rvert"), "floor": (r"\lfloor ", r"\rfloor"), "ceil": (r"\lceil ", r"\rceil")}
 _MOMENTS = {"expectation": r"\mathbf{E}", "probability": r"\Pr", "indicator": r"\mathbf{1}"}
@@ -275,6 +276,8 @@ class LatexPrinter(DecimalPrinter):
         return self.show(expr)
 
     def condition(self, expr: Expr) -> str:
+        if expr.op in _TURNED and _reads_backwards(*expr.args):
+            return f" {_TURNED[expr.op]} ".join(map(self.show, expr.args[::-1]))
         if expr.op in LATEX_RELATIONS:
             return f" {LATEX_RELATIONS[expr.op]} ".join(map(self.show, expr.args))
         if expr.op == "not":
@@ -286,6 +289,13 @@ class LatexPrinter(DecimalPrinter):
                 self.show(arg, LOGIC if arg.op in tight else SUM) for arg in expr.args
             )
         return r"\text{otherwise}" if expr is TRUE else r"\text{never}"
+
+
+def _reads_backwards(left: Expr, right: Expr) -> bool:
+    """One writes x > 0 and X ≥ t. A condition's term does not keep which way round it was typed."""
+    has_capital = [any(name[0].isupper() for name in side.variables) for side in (left, right)]
+    is_threshold = has_capital == [False, True] and all(part.op in ("var", "num", "add", "mul") for part in parts(left))
+    return (left.op == "num" and right.op != "num") or (is_threshold and left.size <= right.size)
 
 
 def _unfolded(factor: Expr) -> list[Expr]:

@@ -49,10 +49,11 @@ class StatementPrinter(LatexPrinter):
                 f"${each}$" for each in (*self.ranges(self.setting.ranges), *self.families(self.statement.vectors))
             ]
             sentences = [f"Let {_listed(objects)}."] if objects else []
-            for each, (_, members) in zip(
+            for each, (family, members) in zip(
                 self.families(self.statement.random), groupby(self.statement.random.values()), strict=True
             ):
-                sentences.append(f"Let ${each}$ be {'random variables' if len(list(members)) > 1 else 'random'}.")
+                noun = "random vector" if family.length else "random variable"
+                sentences.append(f"Let ${each}$ be {f'{noun}s' if len(list(members)) > 1 else f'a {noun}'}.")
             for group in self.statement.independent:
                 whose = "the entries of " * (len(group) == 1)
                 sentences.append(f"Assume that {whose}${self.names(group)}$ are independent.")
@@ -64,7 +65,10 @@ class StatementPrinter(LatexPrinter):
                 if self.statement.let
                 else []
             )
-            sentences += [f"Suppose that ${self.show(given)}$." for given in self.statement.given]
+            given = [
+                f"${self.show(each)}$".replace(r" \text{ for all } ", "$ for all $") for each in self.statement.given
+            ]
+            sentences += [f"Suppose that {', and that '.join(given)}."] if given else []
             has_means = any(
                 part.op in ("expectation", "variance", "covariance")
                 for term in self.statement.formulas()

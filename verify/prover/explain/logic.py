@@ -10,7 +10,7 @@ from verify.kernel.binders import opaque_parts
 from verify.kernel.definitions import DEFINITIONS, expand
 from verify.kernel.goals import Goal
 from verify.kernel.logic.base import Cited, Context
-from verify.kernel.ranges import integers
+from verify.kernel.ranges import Range, integers
 from verify.kernel.terms import COMPARISONS, ONE, ZERO, Expr, conjuncts, negation, node, parts, replace
 from verify.kernel.theorem import Theorem
 from verify.prover.explain.leaves import Leaf, is_linear, leaf
@@ -51,6 +51,7 @@ _AVERAGING = {
     "conditional": ("Taking conditional expectations", "as it holds for every outcome"),
 }
 _HYPOTHESIS = "the hypothesis "
+_DEFINITION = {"sum": "the definition of a sum", "prod": "the definition of a product"}
 _INDUCTION = "the induction hypothesis"
 
 
@@ -74,6 +75,7 @@ class _Teller:
         self.leaf = cache(leaf)
         self.cited: dict[int, list[str]] = {}
         self.assumed: dict[Expr, str] = {}
+        self.openings: dict[Expr, str] = {}
         self.letters: dict[Expr, Expr] = {}
         self.last = ""
         """How the sentence just written is cited."""
@@ -112,6 +114,8 @@ class _Teller:
         hypotheses = {source for source in sources if source.startswith(_HYPOTHESIS)}
         if len(hypotheses) > 1:
             sources = [*(source for source in sources if source not in hypotheses), "the hypotheses"]
+        if set(_DEFINITION.values()) <= set(sources):
+            sources = [*(source for source in sources if source not in _DEFINITION.values()), "the definitions"]
         others = [source for source in dict.fromkeys(sources) if source != self.last]
         follows = self.last in sources
         if follows and not others and readable(claim, self.names) is self.last_shown:
@@ -149,12 +153,15 @@ class _Teller:
         match rule:
             case logic.Assume():
                 return [self.assumed[claim]] if claim in self.assumed else []
+            case logic.Unfold() | logic.Empty() if not is_awaited and claim.args[0].op in _DEFINITION:
+                return [_DEFINITION[claim.args[0].op]]
             case logic.Hypothesis():
-                return [self.hypothesis(claim)] if self.is_worth_citing(claim) else []
+                return [self.hypothesis(claim, lines)] if self.is_worth_citing(claim) else []
             case logic.Pointwise():
                 return self.pointwise(place, rule, lines, is_awaited)
             case logic.Cases():
                 for condition, premise in zip((rule.condition, negation(rule.condition)), premises, strict=True):
+                    self.assumed.setdefault(condition, "the assumption")
                     lines.append(self.part(f"If {self.script.say(written(condition, self.names))}", premise))
                 return self.state(claim, [], lines, "in either case") if not is_awaited else []
             case logic.Generalise():
@@ -166,7 +173,10 @@ class _Teller:
             case logic.Instance():  # at a bare variable, it is what was cited
                 is_new = rule.term.op != "var" or any(part.op == "apply" for part in parts(claim))
                 return self.state(claim, sources, lines) if sources and is_new and claim.op != "forall" else sources
+            case logic.Vanishing() if claim.op == "forall":
+                return self.state(claim, sources, lines, "since the terms are nonnegative and add up to 0")
             case logic.Antiderivative():
+                self.script.rename(rule.variable, "tuzw")
                 primitive = self.script.say(readable(rule.primitive, self.names))
                 why = f"since {primitive} is an antiderivative in {self.script.say(rule.variable)}"
                 return self.state(claim, sources, lines, why)
@@ -185,10 +195,15 @@ class _Teller:
             self.setting.meaning.condition, self.setting.statement.given
         )
 
-    def hypothesis(self, claim: Expr) -> str:
-        if claim in self.setting.of_classes:
+    def hypothesis(self, claim: Expr, lines: list[Line]) -> str:
+        if claim in self.setting.of_classes:  # the reader is told which inequality a class of functions gives
             function = next(part.value for part in parts(claim) if part.op == "apply").rstrip("'")
-            return f"the hypothesis on {self.script.say(function)}"
+            body = written(claim, self.names)
+            while body.op == "for_all" and Range.of_term(body.args[1]) == Range():
+                body = body.args[0]
+            mark = self.script.say(for_print(body))
+            lines.append(f"By the hypothesis on {self.script.say(function)}, at all points {mark}.")
+            return self.script.cite(mark)
         return f"the hypothesis {self.script.say(written(claim, self.names))}"
 
     def is_plain_bound(self, place: int) -> bool:
@@ -219,15 +234,18 @@ class _Teller:
 
     def generalise(self, place: int, rule: logic.Generalise, lines: list[Line], is_awaited: bool) -> list[str]:
         inner: list[Line] = []
+        self.script.rename(rule.variable, "mrql")
         sources = self.tell(self.steps[place].premises[0], inner, is_awaited)
         if inner:
             shown = written(node("forall", (node("<=", (ZERO, node("bound", (), 0))), rule.claim.args[1])), self.names)
             within = node(shown.args[1].op, (rule.variable, *shown.args[1].args[1:]), shown.args[1].value)
-            lines += [f"Let {self.script.say(within)}.", *inner]
+            opening = self.openings.setdefault(within, f"Let {self.script.say(within)}.")
+            lines += inner if inner[0] == opening else [opening, *inner]
         return sources
 
     def induct(self, rule: logic.Induct, premises: Sequence[int], lines: list[Line]) -> list[str]:
         k, ends = rule.variable, (written(rule.first, self.names), rule.last and written(rule.last, self.names))
+        self.script.rename(k, "mrql")
         mark = self.say(rule.invariant)
         lines.append(f"We show by induction on {self.script.say(k, 'in', integers(*ends))} that {mark}.")
         self.assumed |= dict.fromkeys([rule.invariant, *conjuncts(rule.invariant)], _INDUCTION)
@@ -249,18 +267,22 @@ class _Teller:
         hard = [goal for goal in found.goals if not is_linear(goal) and unguarded(goal.expr) is not ONE]
         is_about_outcomes = all(part.op in ("random", "entry") for part in opaque_parts(claim))
         is_identity = not found.goals and not found.premises
+        is_unfolded = bool(sources) and set(sources) <= set(_DEFINITION.values())
+        if not is_awaited and (is_unfolded and claim.op == "=="):
+            return sources
         if not hard and not is_awaited and (found.is_restated or is_about_outcomes or is_identity):
             return sources
         if all(map(self.narrator.is_routine, hard)):
             return self.state(claim, sources, lines, self.evident(rule, found, hard))
-        cited = self.state(claim, sources, lines, self.weights(rule))
-        lines.append(self.argument(rule, found, hard))
+        cited = self.state(claim, sources, lines, self.weights(rule, is_argued=True))
+        lines.append(self.argument(rule, found, [goal for goal in hard if not self.narrator.is_routine(goal)]))
         self.last = ""
         return cited
 
-    def weights(self, rule: logic.Pointwise) -> str:
+    def weights(self, rule: logic.Pointwise, is_argued: bool = False) -> str:
+        """Numbers go without saying, unless an argument follows that the reader needs them for."""
         multipliers = [multiplier for multiplier, _ in rule.multiples]
-        if not any(multiplier.size > 1 for multiplier in multipliers):
+        if not any(multiplier.size > 1 or (is_argued and multiplier is not ONE) for multiplier in multipliers):
             return ""
         shown = listed(self.script.say(readable(multiplier, self.names)) for multiplier in multipliers)
         return f"with the multiplier{'s' * (len(multipliers) > 1)} {shown}"
@@ -268,23 +290,26 @@ class _Teller:
     def evident(self, rule: logic.Pointwise, found: Leaf, hard: Sequence[Goal]) -> str:
         if not found.goals:
             return "" if found.premises else "on expanding both sides"
-        if rule.multiples or len(hard) != 1:
-            return self.weights(rule)
-        gap = for_print(self.narrator.factored(unguarded(hard[0].expr), hard[0].box.interior()))
+        weights, rest = self.weights(rule), [goal for goal in hard if not rule.multiples or goal == found.goals[0]]
+        if len(rest) != 1:
+            return weights
+        gap = for_print(self.narrator.factored(unguarded(rest[0].expr), rest[0].box.interior()))
         has_branches = any(part.op in ("if", "abs", "min", "max") for part in parts(gap))
         if gap.op in ("num", "add") or has_branches or ZERO in readable(rule.claim, self.names).args:
-            return ""
+            return weights
         self.narrator.shown = {x: written(part, self.names) for part, x in found.names.items()}
+        if rule.multiples:
+            return ", ".join(filter(None, (weights, f"on dropping {self.narrator.say(gap)}")))
         return f"since the two sides differ by {self.narrator.say(gap)}"
 
     def argument(self, rule: logic.Pointwise, found: Leaf, hard: Sequence[Goal]) -> Part:
         """The pointwise proof, with a letter for each average and the like."""
         n, used = self.narrator, {name for goal in hard for name in goal.box}
-        n.shown, new = {}, []
+        n.shown, meanings, said = {}, {}, len(self.script.formulas)
         for part, x in found.names.items():
             if x.value in used and (shown := written(part, self.names)).op != "var":
                 self.letters[part] = self.letters.get(part) or self.script.letter()
-                new.append(self.script.say(self.letters[part], "=", shown))
+                meanings[self.letters[part]] = shown
             n.shown[x] = self.letters.get(part) or written(part, self.names)
         functions = [part for part in parts(replace(rule.claim, found.names)) if part.op in DEFINITIONS]
         n.own = {meant: written(part) for part in functions if (meant := expand(part)).size > part.size + 2}
@@ -295,4 +320,6 @@ class _Teller:
             if len(found.goals) == 1 and not rule.multiples and rule.claim.op in ("<", "<=") and _has_cases(goal):
                 aim = f"Let {n.say(h)} be the larger side less the smaller."
             lines += [aim, *n.lines(goal, h)]
+        spoken = self.script.variables_since(said)
+        new = [self.script.say(letter, "=", shown) for letter, shown in meanings.items() if letter.value in spoken]
         return Part(f"To see this, write {listed(new)}" if new else "To see this", lines)

@@ -27,8 +27,8 @@ from verify.kernel.terms import (
     split_coefficient,
     var,
 )
-from verify.prover.explain.script import Derivative, Line, Part, Piece, Script
-from verify.prover.explain.tidy import for_print, tidy
+from verify.prover.explain.script import Derivative, Line, Part, Piece, Script, Summand
+from verify.prover.explain.tidy import for_print, tidy, without_minus
 
 Teller = Callable[["Narrator", Any, Goal, Expr], Iterable[Line]]
 """Takes the step, its goal, and the name under which the reader knows the goal's formula."""
@@ -76,10 +76,25 @@ class Narrator:
     def _printable(self, expr: Expr) -> Expr:
         expr = replace(expr, self.own)
         if self.has_phi:
-            tails = [part for part in parts(expr) if part.op == "erfc"]
-            scores = [self.factored(-(num(2) ** HALF) * tail.args[0]) for tail in tails]
-            expr = replace(expr, {tail: 2 * call("normal_cdf", z) for tail, z in zip(tails, scores, strict=True)})
+            expr = self._with_phi(expr)
         return replace(for_print(expr), self.shown)
+
+    def _with_phi(self, expr: Expr) -> Expr:
+        """Each erfc as 2Φ(−z), or as 2 − 2Φ(z) if the formula is then shorter."""
+        scores = {tail: self.factored(num(2) ** HALF * tail.args[0]) for tail in parts(expr) if tail.op == "erfc"}
+        direct = replace(expr, {tail: 2 * call("normal_cdf", self.factored(-z)) for tail, z in scores.items()})
+        if not scores or expr.is_condition:
+            return direct
+        letters = {tail: var(f"%{place}") for place, tail in enumerate(scores)}
+        turned = self.factored(replace(expr, {tail: 2 - 2 * letter for tail, letter in letters.items()}))
+        turned = replace(turned, {letters[tail]: call("normal_cdf", z) for tail, z in scores.items()})
+        return min(direct, turned, key=lambda each: for_print(each).size)
+
+    def summands(self, terms: Sequence[Expr]) -> Sequence[Piece | str]:
+        """The pieces of a sum whose terms stay apart."""
+        if len(terms) < 2:
+            return [terms[0] if terms else ZERO]
+        return [piece for term in terms for piece in ("+", Summand(self._printable(without_minus(term))))][1:]
 
     def factored(self, expr: Expr, box: Box | None = None) -> Expr:
         try:
@@ -90,7 +105,8 @@ class Narrator:
     def shortest(self, claim: Goal) -> Expr:
         """The goal's formula as it stands, or factored."""
         formula = unguarded(claim.expr)
-        return min(self.factored(formula, claim.box), for_print(formula), key=lambda expr: expr.size)
+        forms = without_minus(self.factored(formula, claim.box)), for_print(formula)
+        return min(forms, key=lambda expr: expr.size)
 
     def derivative(self, h: Expr, claim: Goal, x: str, order: int, weight: Expr = ONE) -> Derivative:
         return Derivative(
@@ -158,7 +174,9 @@ class Narrator:
     def is_routine(self, claim: Goal) -> bool:
         """Whether the signs of the factors show it, once the ends are set aside and the branches resolved."""
         step = self.steps.get(claim)
-        if isinstance(step, rules.Closure | rules.Faces | rules.Case):
+        is_product = isinstance(step, rules.Multipliers) and len(step.terms) == 1 and step.weight is ONE
+        if isinstance(step, rules.Closure | rules.Faces | rules.Case) or is_product:
+            assert step is not None
             return all(map(self.is_routine, step.premises(claim)))
         return not self.takes_words(claim) or (isinstance(step, rules.Bisect) and step.cuts == ".")
 

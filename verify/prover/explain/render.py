@@ -7,13 +7,31 @@ from collections.abc import Iterator, Sequence
 
 from verify.kernel.ranges import Range
 from verify.kernel.reading import PRODUCT, Printer
-from verify.kernel.terms import ONE, Expr, deep_recursion, var
-from verify.prover.explain.script import CITATION, MARK, Derivative, Line, Part, Piece, Script, Verbatim, sentences
+from verify.kernel.terms import ONE, Expr, deep_recursion, parts, var
+from verify.prover.explain.script import (
+    CITATION,
+    MARK,
+    Derivative,
+    Line,
+    Part,
+    Piece,
+    Script,
+    Summand,
+    Verbatim,
+    listed,
+    sentences,
+)
 from verify.syntax.line_breaks import displayed, printed_width
 from verify.syntax.typeset import LatexPrinter, PlainPrinter
 
 _LONGEST_INLINE = 42
 """In printed characters. A longer formula is displayed."""
+_TOO_TALL = re.compile(r"\\begin|\\frac\{[^{}]*\\(?:frac|sum|int|left)")
+_LETTERS = {
+    "digamma": r"$\psi_0$ for the digamma function",
+    "trigamma": r"$\psi_1$ for the trigamma function",
+    "lambertw": "$W_0$ for the principal branch of Lambert's function",
+}
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -53,12 +71,13 @@ def as_latex(script: Script, lines: Sequence[Line]) -> str:
         shown = " ".join(_latex(piece, printer) for piece in script.formulas[int(mark[1])])
         if mark[1] in numbers:
             return "\n" + displayed(rf"{shown}{mark[2]} \tag{{{numbers[mark[1]]}}}") + "\n"
-        if printed_width(shown) <= _LONGEST_INLINE:
+        if printed_width(shown) <= _LONGEST_INLINE and not _TOO_TALL.search(shown):
             return f"${shown}${mark[2]}{mark[3]}"
         return f"\n{displayed(shown + mark[2])}\n"
 
     with deep_recursion():
         paragraphs = [re.sub(MARK.pattern + r"([.,:;]?)( ?)", formula, each) for each in _paragraphs(lines, "", "")]
+        paragraphs[:1] = [_notation(script, lines) + first for first in paragraphs[:1]]
     body = "\n\n".join("\n".join(filter(None, each.split("\n"))) for each in paragraphs)
     body = CITATION.sub(lambda cited: f"({numbers[cited[1]]})", body).replace("–", "--")
     body = (
@@ -67,6 +86,16 @@ def as_latex(script: Script, lines: Sequence[Line]) -> str:
         else body
     )
     return f"\\begin{{proof}}\n{body}\n\\end{{proof}}"
+
+
+def _notation(script: Script, lines: Sequence[Line]) -> str:
+    """What the letters are that only this proof brings in."""
+    pieces = [piece for mark in MARK.findall(" ".join(sentences(lines))) for piece in script.formulas[int(mark)]]
+    terms = [piece.term if isinstance(piece, Summand) else piece for piece in pieces]
+    used = {part.op for term in terms if isinstance(term, Expr) for part in parts(term)}
+    used -= {part.op for term in script.written for part in parts(term)}
+    named = [words for function, words in _LETTERS.items() if function in used]
+    return f"We write {listed(named)}.\n" if named else ""
 
 
 def _numbers(lines: Sequence[Line]) -> dict[str, str]:
@@ -78,21 +107,24 @@ def _numbers(lines: Sequence[Line]) -> dict[str, str]:
 
 
 def _paragraphs(lines: Sequence[Line], opening: str, number: str) -> Iterator[str]:
-    words, parts = [opening] if opening else [], 0
-    for line in lines:
-        if (
-            isinstance(line, Part)
-            and line.heading.startswith("To see this")
-            and all(isinstance(each, str) for each in line.lines)
-        ):
-            words += [f"{line.heading}:" if "write" not in line.heading else f"{line.heading}.", *map(str, line.lines)]
-        elif isinstance(line, Part):
+    words, count = [opening] if opening else [], 0
+    for line in _unwrapped(lines):
+        if isinstance(line, Part):
             yield from ["\n".join(words)] if words else []
-            words, parts = [], parts + 1
-            yield from _paragraphs(line.lines, f"\\textbf{{{number}{parts}.}} {line.heading}:", f"{number}{parts}.")
+            words, count = [], count + 1
+            yield from _paragraphs(line.lines, f"\\textbf{{{number}{count}.}} {line.heading}:", f"{number}{count}.")
         else:
-            words.append(_continued(line) if words == [opening] else line)
+            words.append(_continued(line) if words and words[-1].endswith(":") else line)
     yield from ["\n".join(words)] if words else []
+
+
+def _unwrapped(lines: Sequence[Line]) -> Iterator[Line]:
+    """The argument for the sentence before runs on from it, and takes no number."""
+    for line in lines:
+        if isinstance(line, Part) and line.heading.startswith("To see this"):
+            yield from (line.heading + ("." if "write" in line.heading else ":"), *line.lines)
+        else:
+            yield line
 
 
 def _continued(sentence: str) -> str:
@@ -107,6 +139,8 @@ def _text(piece: Piece, printer: Printer) -> str:
             return piece.text
         case Range():
             return printer.range(piece.term)
+        case Summand(term):
+            return printer.show(term, PRODUCT)
         case Derivative(function, x, order, weight):
             name, power = printer.show(function), str(order).translate(_SUPERSCRIPTS) * (order > 1)
             primes = "'" * order if order < 4 else f"^({order})"
@@ -120,6 +154,8 @@ def _latex(piece: Piece, printer: LatexPrinter) -> str:
             return piece.latex
         case Range():
             return printer.range(piece.term)
+        case Summand(term):
+            return printer.show(term, PRODUCT)
         case Derivative(function, x, order, weight):
             name, power = printer.show(function), f"^{{{order}}}" * (order > 1)
             if x is None:

@@ -14,7 +14,7 @@ from itertools import count
 from typing import NamedTuple
 
 from verify.kernel.ranges import Range, Span
-from verify.kernel.terms import Expr, as_expr, parts, var
+from verify.kernel.terms import Expr, as_expr, parts, replace, var
 from verify.syntax.typeset import decimals_in
 
 MARK = re.compile(r"⟦(\d+)⟧")
@@ -23,6 +23,7 @@ _SIGNS = {
     "=": ("=", "="),
     "==": ("=", "="),
     "!=": ("≠", r"\ne"),
+    "+": ("+", "+"),
     "<": ("<", "<"),
     "<=": ("≤", r"\le"),
     ">": (">", ">"),
@@ -50,6 +51,12 @@ class Derivative(NamedTuple):
     weight: Expr
 
 
+class Summand(NamedTuple):
+    """A term of a sum that keeps its brackets, because the reader is told its sign."""
+
+    term: Expr
+
+
 class Part(NamedTuple):
     """A case or a side claim: a heading such as "For x in (0,1)", and the lines under it."""
 
@@ -58,7 +65,7 @@ class Part(NamedTuple):
 
 
 Line = str | Part
-Piece = Expr | Range | Verbatim | Derivative
+Piece = Expr | Range | Verbatim | Derivative | Summand
 
 
 class Script:
@@ -73,11 +80,41 @@ class Script:
         self._own = {name for term in self.written for name in term.variables}
         self._own |= {part.value.rstrip("'") for term in self.written for part in parts(term) if part.op == "call"}
         self._taken = set(self._own)
+        self._renamed: dict[Expr, Expr] = {}
 
     def say(self, *pieces: Piece | Span | int | Fraction | str) -> str:
         """The mark of one formula. A string is a sign such as "<=", "in", "->" or "oo", or else a variable."""
-        self.formulas.append(tuple(map(_piece, pieces)))
+        self.formulas.append(tuple(self._with_new_names(_piece(piece)) for piece in pieces))
         return f"⟦{len(self.formulas) - 1}⟧"
+
+    def _with_new_names(self, piece: Piece) -> Piece:
+        match piece:
+            case Expr():
+                return replace(piece, self._renamed)
+            case Summand(term):
+                return Summand(replace(term, self._renamed))
+            case Range():
+                return piece._replace(
+                    lo=piece.lo and replace(piece.lo, self._renamed), hi=piece.hi and replace(piece.hi, self._renamed)
+                )
+            case Derivative(_, x, _, weight):
+                return piece._replace(
+                    variable=x and replace(var(x), self._renamed).value, weight=replace(weight, self._renamed)
+                )
+        return piece
+
+    def rename(self, variable: Expr, letters: str) -> None:
+        """Show a plain letter for a variable such as k_3, which the search made up."""
+        free = [letter for letter in letters if letter not in self._taken]
+        if free and "_" in variable.value and variable.value not in self._own and variable not in self._renamed:
+            self._taken.add(free[0])
+            self._renamed[variable] = var(free[0])
+
+    def variables_since(self, count: int) -> set[str]:
+        """Those of the formulas after the first `count`."""
+        pieces = [piece for formula in self.formulas[count:] for piece in formula]
+        terms = [piece.term if isinstance(piece, Summand | Range) else piece for piece in pieces]
+        return {name for term in terms if isinstance(term, Expr) for name in term.variables}
 
     def cite(self, mark: str) -> str:
         """Stands for the formula's number. Only a formula that is cited gets one."""

@@ -28,12 +28,25 @@ from verify.kernel.terms import (
 def tidy(expr: Expr, box: Box) -> Expr:
     """The factored form as one would write it: each factor on its positive side, and its positive terms first."""
     constant, factors = factored(expr, box)
+    sides = [factor_sign(factor, box) for factor, _ in factors]
+    for side, (_, n) in zip(sides, factors, strict=True):
+        constant *= (side or 1) ** abs(n)
     turned = []
-    for factor, n in factors:
-        side = factor_sign(factor, box) or 1
-        constant *= side ** abs(n)
-        turned.append((factor if side > 0 else negated(factor)) ** n)
+    for side, (factor, n) in zip(sides, factors, strict=True):
+        if not side and constant < 0 and n % 2 and factor.op == "add":  # a sum of unknown sign takes the minus
+            side, constant = -1, -constant
+        turned.append((negated(factor) if side and side < 0 else factor) ** n)
     return polished(mul(constant, *turned))
+
+
+def without_minus(product: Expr) -> Expr:
+    """−(a − b)/c as (b − a)/c."""
+    coefficient, rest = split_coefficient(product)
+    factors = list(factors_of(rest))
+    for place, factor in enumerate(factors if coefficient < 0 else ()):
+        if factor.op == "add" and any(split_coefficient(term)[0] < 0 for term in factor.args):
+            return mul(-coefficient, *factors[:place], add(*[-term for term in factor.args]), *factors[place + 1 :])
+    return product
 
 
 def polished(expr: Expr) -> Expr:
@@ -69,9 +82,12 @@ def _simpler(expr: Expr) -> Expr:
         case "if" if expr.args[1:] == (ONE, ZERO):
             return node("indicator", (first,))
         case "mul" if expr.args[1:] and expr is -expr.args[1] and expr.args[1].op == "add":
-            return min(add(*[-term for term in expr.args[1].args]), expr, key=lambda each: each.size)
+            has_minus = any(split_coefficient(term)[0] < 0 for term in expr.args[1].args)
+            return add(*[-term for term in expr.args[1].args]) if has_minus else expr
         case "mul":
-            return ZERO if first is ZERO else _ordered(expr)
+            return ZERO if first is ZERO else min(_ordered(expr), _with_exponential_inside(expr), key=lambda e: e.size)
+        case "abs" if split_coefficient(first)[0] < 0:
+            return call("abs", -first)
         case "xlog" if first is ZERO or expr.args[1] is ONE:
             return ZERO
         case "exp" | "log" if first is (ZERO if expr.op == "exp" else ONE):
@@ -86,6 +102,8 @@ def _simpler(expr: Expr) -> Expr:
             return mul(*powers, call("exp", add(*others)) if others else ONE)
         case "pow" if first is ONE:
             return ONE
+        case "pow" if expr.args[1] is HALF and first.op == "num" and first.value.numerator == 1:
+            return ((1 / first) ** HALF) ** -1
         case "ipow" if first.op == "mul" and expr.value % 2 == 0 and split_coefficient(first)[0] < 0:
             return (-first) ** int(expr.value)
     return expr
@@ -99,6 +117,20 @@ def _collected(total: Expr) -> Expr:
         for inner, rest in map(split_coefficient, terms_of(term)):
             coefficients[rest], count = coefficients.get(rest, Fraction(0)) + outer * inner, count + 1
     return total if len(coefficients) == count else add(*[mul(c, rest) for rest, c in coefficients.items() if c])
+
+
+def _with_exponential_inside(product: Expr) -> Expr:
+    """(1 + eˣ)·e⁻ˣ as e⁻ˣ + 1."""
+    sums, growths = ([factor for factor in product.args if factor.op == op] for op in ("add", "exp"))
+    if len(sums) != 1 or len(growths) != 1 or not any(part.op == "exp" for part in parts(sums[0])):
+        return _ordered(product)
+    terms = []
+    for term in sums[0].args:
+        exponent = add(*[factor.args[0] for factor in (*factors_of(term), *growths) if factor.op == "exp"])
+        exponent = _collected(exponent) if exponent.op == "add" else exponent
+        others = [factor for factor in factors_of(term) if factor.op != "exp"]
+        terms.append(mul(*others, ONE if exponent is ZERO else call("exp", exponent)))
+    return _ordered(mul(add(*terms), *[factor for factor in product.args if factor not in (*sums, *growths)]))
 
 
 def _ordered(product: Expr) -> Expr:

@@ -58,13 +58,17 @@ def own_terms(setting: Setting) -> dict[Expr, Expr]:
     return found
 
 
-def written(term: Expr, names: Mapping[Expr, Expr] = {}) -> Expr:
-    """A written term, fit to print. A predicate such as `finite` becomes a call of that name."""
+def written(term: Expr, names: Mapping[Expr, Expr] = {}, outer: frozenset[str] = frozenset()) -> Expr:
+    """A written term, fit to print. A predicate such as `finite` becomes a call of that name.
+
+    `outer` holds the variables of the formula around it, which an index must not hide.
+    """
+    outer = outer.union(term.variables)
     if term in names:
         return names[term]
     if in_scope(term):
-        return _binding(term, names)
-    op, args = term.op, tuple(written(arg, names) for arg in term.args)
+        return _binding(term, names, outer)
+    op, args = term.op, tuple(written(arg, names, outer) for arg in term.args)
     match op:
         case "random" | "entry":
             return node("subscript", (var(term.value), *args)) if args else var(term.value)
@@ -95,7 +99,7 @@ def readable(claim: Expr, names: Mapping[Expr, Expr]) -> Expr:
         terms = [term for each in terms_of(right) for term in _spread(each)] if left is ZERO else _spread(gap)
         left = add(*[-term for term in terms if split_coefficient(term)[0] < 0])
         right = add(*[term for term in terms if split_coefficient(term)[0] > 0])
-    return node(claim.op, tuple(for_print(written(side, names)) for side in (left, right)))
+    return node(claim.op, tuple(for_print(written(side, names, frozenset(claim.variables))) for side in (left, right)))
 
 
 def _spread(term: Expr) -> list[Expr]:
@@ -126,18 +130,24 @@ def _collected(term: Expr) -> Expr:
 def _moment(inside: Expr, shown: Expr, names: Mapping[Expr, Expr]) -> Expr:
     if shown.op == "indicator":
         return node("probability", shown.args)
-    if inside.op == "ipow" and inside.value == 2 and inside.args[0].op == "add":
-        x = combine("add", inside.args[0].args[:-1])
-        if inside.args[0] is x - node("mean", (x,)):
-            return node("variance", (written(x, names),))
+    if inside.op == "ipow" and inside.value == 2 and (x := _centred(inside.args[0])):
+        return node("variance", (written(x, names),))
+    if inside.op == "mul" and len(pair := [x for x in map(_centred, inside.args) if x]) == len(inside.args) == 2:
+        return node("covariance", tuple(written(x, names) for x in pair))
     return node("expectation", (shown,))
 
 
-def _binding(term: Expr, names: Mapping[Expr, Expr]) -> Expr:
+def _centred(term: Expr) -> Expr | None:
+    """The X of X − E[X]."""
+    x = combine("add", term.args[:-1]) if term.op == "add" else None
+    return x if x is not None and term is x - node("mean", (x,)) else None
+
+
+def _binding(term: Expr, names: Mapping[Expr, Expr], outer: frozenset[str]) -> Expr:
     is_real = term.op == "integral" or (term.op == "forall" and conjuncts(term.args[1])[:1] != [_WHOLE_INDEX])
     letters = "stuvw" if is_real else "ijklm"
-    k = var(next((name for name in letters if name not in term.variables), f"{letters[0]}_{term.size}"))
-    body = written(opened(term.args[0], k), names)
+    k = var(next((name for name in letters if name not in outer), f"{letters[0]}_{term.size}"))
+    body = written(opened(term.args[0], k), names, outer)
     if term.op == "forall":
         found, others = _range(k, conjuncts(opened(term.args[1], k)), names)
         body = node("or", (written(negation(conjunction(others)), names), body)) if others else body

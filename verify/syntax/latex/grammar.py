@@ -194,7 +194,8 @@ class Reader(Cursor):
             self.tokens[self.index : self.index + len(unmarked[0])] = [token.spelt("\\" + unmarked[0])]
             return self.atom()
         if (
-            text == r"\ln"
+            text in (r"\ln", r"\log")
+            and text not in self.scope.meanings
             and source(self.tokens[self.index + 1 :][:2]) == r"\Gamma("
             and not self.scope.declares("Gamma")
         ):

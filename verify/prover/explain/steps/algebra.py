@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from verify.kernel import rules
 from verify.kernel.algebra.normal_form import quotient
 from verify.kernel.goals import Goal
 from verify.kernel.rules.guards import unguard
-from verify.kernel.terms import ONE, ZERO, Expr, add, call, gap_of, mul
+from verify.kernel.terms import ONE, ZERO, Expr, call, gap_of, mul
 from verify.prover.explain.narrator import Narrator, sign
 from verify.prover.explain.script import Line, Part, listed
 from verify.prover.explain.steps.base import arguments, it_is_enough, tells
+from verify.prover.explain.tidy import for_print
 
 
 @tells(rules.Signs)
@@ -33,8 +34,8 @@ def _combine(n: Narrator, step: rules.Combine, claim: Goal, h: Expr) -> Iterator
     needed = sorted((each for each in premises if each.expr in factors and n.takes_words(each)), key=lambda g: g.strict)
     hard = list({premise.expr: premise for premise in needed}.values())  # the strict one, where there are two
     names = {premise.expr: n.name() for premise in hard}
-    total = add(*[mul(*[names.get(factor, factor) ** power for factor, power in term]) for term in step.products])
-    identity = step.weight * h, "=", total
+    terms = [mul(*[names.get(factor, factor) ** power for factor, power in term]) for term in step.products]
+    identity = step.weight * h, "=", *n.summands(terms)
     positive = f" The weight {n.say(step.weight)} is positive, up to a set with no interior."
     if not hard:
         why = "every term is nonnegative" if len(step.products) > 1 else "the signs of its factors show"
@@ -56,13 +57,13 @@ def _compare(n: Narrator, step: rules.Compare, claim: Goal, h: Expr) -> Iterator
     name, sides = n.name(), (step.larger, step.smaller)
     if isinstance(step.through, str):
         larger, smaller = (call(step.through, side) for side in sides)
-        how = "Taking logarithms" if step.through == "log" else "Exponentiating"
+        how = "Taking logarithms of both sides" if step.through == "log" else "Exponentiating both sides"
     else:
         larger, smaller = (side**step.through for side in sides)
         power = "squaring" if step.through == 2 else f"raising to the power {step.through}"
-        how = f"The left side is nonnegative, so on {power}"
+        how = f"The larger side is nonnegative, so on {power}"
     goal = n.say(step.larger, sign(claim.strict)[0], step.smaller)
-    yield from [f"This says that {goal}."] if step.smaller is not ZERO else []
+    yield from [f"This says that {goal}."] if step.smaller is not ZERO and not isinstance(step.through, str) else []
     yield f"{how}, it is enough that {n.say(name, '=', larger - smaller, *sign(rest.strict))}."
     yield from n.lines(rest, name)
     yield from n.side_facts(claim, needs)
@@ -71,8 +72,9 @@ def _compare(n: Narrator, step: rules.Compare, claim: Goal, h: Expr) -> Iterator
 @tells(rules.Polynomial)
 def _polynomial(n: Narrator, step: rules.Polynomial, claim: Goal, h: Expr) -> Iterator[Line]:
     shown = n.say(h) if n.formulas.get(h) is claim.expr else n.define(h, claim)
+    how = "by a cylindrical decomposition in exact arithmetic"
     atoms = listed(map(n.say, quotient(claim.expr, claim.box).generators))
-    yield f"As a polynomial in {atoms}, {shown} is nonnegative, by a cylindrical decomposition in exact arithmetic."
+    yield f"As a polynomial in {atoms}, {shown} is nonnegative on their ranges, {how}."
 
 
 @tells(rules.Isolate)
@@ -85,33 +87,51 @@ def _isolate(n: Narrator, step: rules.Isolate, claim: Goal, h: Expr) -> Iterator
     yield from n.side_facts(claim, needs)
 
 
-def _term(n: Narrator, term: rules.Term, conditions: tuple[Expr, ...]) -> Expr:
+def _term(n: Narrator, term: rules.Term, conditions: tuple[Expr, ...], shown: Mapping[Expr, Expr]) -> Expr:
     """A term as the reader sees it, with a name in place of a large sum of squares."""
     squares = n.script.name("SQ") if len(term.basis) > 1 else ONE
     if len(term.basis) == 1:
         squares = term.gram[0][0] * term.basis[0] ** 2
-    return mul(*term.factors, *[gap_of(conditions[k]) for k in term.conditions], squares)
+    factors = [shown.get(factor, factor) for factor in term.factors]
+    return mul(*factors, *[gap_of(conditions[k]) for k in term.conditions], squares)
 
 
 @tells(rules.Multipliers)
 def _multipliers(n: Narrator, step: rules.Multipliers, claim: Goal, h: Expr) -> Iterator[Line]:
-    conditions, body = unguard(claim.expr)
+    conditions, _ = unguard(claim.expr)
     premises, first = step.premises(claim), step.terms[0]
     if step.terms == (rules.Term(first.factors[:1]),) and first.factors and step.weight is ONE:
-        yield from [f"Collecting terms, {n.define(h, premises[-1])}."] if first.factors[0] is not body else []
+        is_shorter = n.shortest(premises[-1]).size < n.shortest(claim).size
+        yield from [f"Collecting terms, {n.define(h, premises[-1])}."] if is_shorter else []
         yield from n.lines(premises[-1], h)
         return
-    total = add(*[_term(n, term, conditions) for term in step.terms])
-    yield f"We have {n.say(ZERO if step.weight is ZERO else step.weight * h, '=', total)}."
+    if step.weight is ZERO and all(len(term.conditions) == 1 and not _has_variables(term) for term in step.terms):
+        clash = listed(map(n.say, dict.fromkeys(conditions[term.conditions[0]] for term in step.terms)))
+        yield f"This case cannot occur, since a weighted sum of {clash} is {n.say(0, '<', 0)}."
+        return
+    factors = {factor for term in step.terms for factor in term.factors}
+    hard = {each.expr: each for each in premises if each.expr in factors and not n.is_routine(each)}
+    shown = {each.expr: n.shortest(each) for each in premises if each.expr in factors} | {x: n.name() for x in hard}
+    terms = [each for term in step.terms if for_print(each := _term(n, term, conditions, shown)) is not ZERO]
+    meanings = f", where {listed(n.define(shown[x], each) for x, each in hard.items())}" if hard else ""
+    yield f"We have {n.say(ZERO if step.weight is ZERO else step.weight * h, '=', *n.summands(terms))}{meanings}."
     if sizes := [str(len(term.basis)) for term in step.terms if len(term.basis) > 1]:
-        yield f"The named factors are sums of {listed(sizes)} squares, whose matrices are in the certificate."
+        named = "The other named factors" if hard else "The named factors"
+        yield f"{named} are sums of {listed(sizes)} squares, whose matrices are in the certificate."
     why = "By the hypotheses, each" if any(term.conditions for term in step.terms) else "Each"
+    why += f" {'term' if len(terms) > 1 else 'factor'} is nonnegative"
+    strictly = " and the first is positive" if len(terms) > 1 else " and not 0"
     if step.weight is ZERO:
-        yield f"{why} term is nonnegative and the first is positive, so this case cannot occur."
+        yield f"{why}{strictly}, so this case cannot occur."
     else:
-        strictly = " and the first is positive" * claim.strict
-        yield f"{why} term is nonnegative{strictly}, so {n.say(h, *sign(claim.strict))}."
-    yield from arguments(n, reversed(premises))
+        yield f"{why}{strictly * claim.strict}, so {n.say(h, *sign(claim.strict))}."
+    for x, premise in hard.items():
+        yield Part(f"To see that {n.say(shown[x], *sign(premise.strict))}", n.lines(premise, shown[x]))
+    yield from arguments(n, [each for each in reversed(premises) if not n.is_routine(each)])
+
+
+def _has_variables(term: rules.Term) -> bool:
+    return any(each.variables for each in (*term.factors, *term.basis))
 
 
 @tells(rules.Powers)

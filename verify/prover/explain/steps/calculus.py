@@ -10,7 +10,7 @@ from verify.kernel import rules
 from verify.kernel.goals import Goal
 from verify.kernel.limits import limit
 from verify.kernel.ranges import Range, Span
-from verify.kernel.terms import ONE, ZERO, Expr, substitute, var
+from verify.kernel.terms import ONE, ZERO, Expr, parts, substitute, var
 from verify.prover.explain.narrator import Narrator, sign
 from verify.prover.explain.script import Derivative, Line, Part, listed
 from verify.prover.explain.steps.base import it_is_enough, tells
@@ -99,9 +99,11 @@ def _mean_value(n: Narrator, step: rules.MeanValue, claim: Goal, h: Expr) -> Ite
         else:
             yield f"Plainly {aim}{where}."
     jumps = "is continuous" if len(bounds) == 2 else f"never jumps {'up' if bounds[0][0] > 0 else 'down'}"
-    rise = f"its change from {n.say(u)} to {n.say(v)} is {n.say(m * (v - u))}"
+    rise = f"the change of {n.say(f)} from {n.say(u)} to {n.say(v)} is {n.say(m * (v - u))}"
     mean = n.say(m, "in", Range(*step.slopes))
-    yield f"Also {n.say(f)} {jumps}. So by the mean value theorem, {rise} for some {mean}."
+    is_smooth = not step.breaks and not any(part.op == "if" for part in parts(step.function))
+    opening = "By" if is_smooth else f"Also {n.say(f)} {jumps}. So by"
+    yield f"{opening} the mean value theorem, {rise} for some {mean}."
     remainder = substitute(step.template, {step.fresh: m * (v - u)})
     yield f"Then {n.say(h, '=', remainder, *sign(claim.strict))}."
 

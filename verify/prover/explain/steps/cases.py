@@ -8,7 +8,7 @@ from fractions import Fraction
 from verify.kernel import rules
 from verify.kernel.goals import Goal, is_definedness
 from verify.kernel.ranges import Span
-from verify.kernel.terms import ONE, ZERO, Expr, parts, var
+from verify.kernel.terms import COMPARISONS, ONE, ZERO, Expr, parts, var
 from verify.prover.explain.narrator import Narrator, is_guarded, sign, unguarded
 from verify.prover.explain.script import Line, Part, listed
 from verify.prover.explain.steps.base import arguments, tells
@@ -77,7 +77,7 @@ def _case(n: Narrator, step: rules.Case, claim: Goal, h: Expr) -> Iterator[Line]
     while isinstance(inner := n.steps.get(rest), rules.Case):
         *more, rest = inner.premises(rest)
         needs += more
-    if not n.is_evident(rest) and unguarded(rest.expr) is not unguarded(claim.expr):
+    if not n.is_evident(rest) and unguarded(rest.expr) not in (unguarded(claim.expr), ZERO):
         yield f"Here {n.define(h, rest)}."
     yield from n.lines(rest, h)
     yield from n.side_facts(claim, needs)
@@ -101,7 +101,8 @@ def _branches(n: Narrator, step: rules.Branches, claim: Goal, h: Expr) -> Iterat
             lines.append(f"It is enough that {n.say(name, '=', h - multiplier * slack, *sign(claim.strict))}.")
         lines += n.lines(premise, name)
         if not is_hypothesis or ONE not in (first.expr, second.expr):
-            yield Part(f"Where {n.say(gap, relation, 0)}", lines)
+            sides = step.part.args[::-1] if step.part.op in COMPARISONS else (gap, ZERO)
+            yield Part(f"Where {n.say(sides[0], relation, sides[1])}", lines)
         else:
             yield from [f"By hypothesis, {n.say(gap, relation, 0)}."] * (multiplier is not ZERO) + lines
     yield from n.side_facts(claim, needs)
@@ -115,12 +116,18 @@ def _new_variable(n: Narrator, step: rules.Invert | rules.Instance, claim: Goal,
     yield from n.lines(rest, h)
 
 
+def _as_written(case: Expr) -> tuple[Expr | str, ...]:
+    left, right = case.args
+    return (right, case.op.replace("<", ">"), left) if left.op == "num" else (left, case.op, right)
+
+
 @tells(rules.Either)
 def _either(n: Narrator, step: rules.Either, claim: Goal, h: Expr) -> Iterator[Line]:
-    cases = [f"Where {n.say(case.args[0], case.op, case.args[1])}" for case, _ in step.cases()]
+    cases = [f"Where {n.say(*_as_written(case))}" for case, _ in step.cases()]
     for where, premise in zip(cases, step.premises(claim)[-len(cases) :], strict=True):
         if premise.expr is not ONE and not n.is_outside(premise):
-            yield Part(where, [f"Here {n.define(h, premise)}.", *n.lines(premise, h)])
+            is_told = n.is_evident(premise) or n.shortest(premise) is n.shortest(claim)
+            yield Part(where, [*([] if is_told else [f"Here {n.define(h, premise)}."]), *n.lines(premise, h)])
 
 
 @tells(rules.Solve)
