@@ -98,6 +98,13 @@ def lemma(statement, proof=""):
             r"Let $x_1, \dots, x_n$ satisfy $x_{t+1} \le x_t$ for $t = 1, \dots, n-1$. Then $x_n \le x_1$.",
             ["x[n] <= x[1]; given x[t + 1] <= x[t] for all t in {1,...,n - 1}; vectors x in R^n"],
         ),
+        (r"For any probability $p$, $p^2 \le p$.", ["p^2 <= p; on p in [0,1]"]),
+        (r"Let $x$ be in $[0,1]$ and $y$ be positive. Then $xy \le y$.", ["x*y <= y; on x in [0,1]; on y in (0,oo)"]),
+        (r"\cite{a} Let (i) $x > 0$ and (ii) $x \le 1$. Then $x^2 \le x$.", ["x^2 <= x; on x in (0,1]"]),
+        (
+            r"For $x > 0$: \begin{description}\item[$x \le 1$:] $x^2 \le x$; \item[(b)] $x^2 > 0$.\end{description}",
+            ["x^2 <= x; on x in (0,1]", "x^2 > 0; on x in (0,oo)"],
+        ),
         (r"Let $U$ be uniform on $[0,1]$. Then $\E U \le 1$.", ["E[U] <= 1; random U ~ Uniform(0, 1)"]),
         (
             r"The function $f(x) = x^2$ is increasing on $[0,\infty)$.",
@@ -125,6 +132,8 @@ def test_a_statement_is_read_whole(draft, said, statement, readings):
         (r"Let $A$ and $B$ be symmetric matrices. Then $AB = BA$.", "matrices"),
         (r"For $T \ge 1$, $\ln T \le O(T)$.", "order of growth"),
         (r"Let $\|\cdot\|$ be any norm. Then $\|u + v\|^2 + \|u - v\|^2 \le 2\|u\|^2 + 2\|v\|^2$.", "Euclidean"),
+        (r"Let $\pi \in (0,1)$. Then $\pi^2 \le 1$.", "usual constant"),
+        (r"For $x \in [0,1]$, as well as for $x \ge 1$, $x^2 \le x$.", "two cases"),
         ("The algorithm halts.", "no comparison"),
         (r"For all $x$, $x \le {1$.", "not closed"),
     ],
@@ -201,6 +210,20 @@ def test_an_undeclared_letter_under_an_expectation_is_never_taken_for_a_constant
         (lemma(r"For $x > 0$, one of $x^2 \le x$ and $x^2 > x$ holds."), "“one”"),
         (lemma(r"Let $f$ be increasing. If $x < y$ then $f(x) < f(y)$."), "strictly"),
         (lemma(r"We have $\pi = 3.14$."), "decimal"),
+        (lemma(r"For almost every $x \in [0,1]$, $x^2 < x$."), "almost"),
+        (lemma(r"Let $x > 0$ be as in \cite{a}. Then $x^2 \le x$."), "was not read"),
+        (lemma(r"If $x > 0$ satisfies (3), then $x^2 \le x$."), "was not read"),
+        (lemma(r"For $x > 0$, $x^2 \le x$, with equality at $1$, provided $x \le 1$."), "remark"),
+        (lemma(r"Let $f$ be $\mu$-strongly convex and $L$-smooth. Then $\mu \le L$."), "may restrict L, mu"),
+        (lemma(r"Let $u$ be a unit vector and $0 \le c \le u_1$. Then $c \le 1$."), "of its own"),
+        (r"Let $\gamma$ be the discount factor." + lemma(r"If $\gamma > 0$ then $\gamma < 1$."), "discount"),
+        (r"Let $\Gamma$ be the growth function." + lemma(r"For $x > 1$, $\Gamma(x) \le 2^x$."), "growth"),
+        ("Small arguments are easy." + lemma(r"For $x > 0$, $x^2 \le x$."), "before the statement"),
+        (lemma(r"For $x \le 1$, $x \le 2$.", lemma(r"For $x > 0$, $x^2 \le x$.")), "stands in a proof"),
+        (lemma(r"For $x \le 1$, $x \le 2$.") + r"\begin{cor} If $x > 0$, $x^2 \le x$. \end{cor}", "corollary"),
+        (lemma(r"For $x > 0$, $x \ge \ln x$.", r"We want \[x^2 \le x.\]"), "want"),
+        (lemma(r"For $x, y > 0$, $x > -y$.", r"Taking $y$ to be $x$, \[y \le x.\]"), "substitution"),
+        (lemma(r"For $x > 0$, $e^x > 1$.", r"\[e^x = 1 + xe^z,\] where $0 < z < x$."), "some z exists"),
         (lemma(r"For $s > 0$, let $X \sim N(0, s)$. Then $\E X^2 = s^2$."), "variance"),
         ("All random variables are centred." + lemma(r"Let $X$ be a random variable. Then $\E X = 0$."), "centred"),
         ("The entries of $p$ sum to one." + lemma(r"Let $p \in [0,1]^n$. Then $\|p\| \le 1$."), "sum to one"),
@@ -217,6 +240,36 @@ def test_an_undeclared_letter_under_an_expectation_is_never_taken_for_a_constant
 )
 def test_whatever_could_be_a_hypothesis_is_a_doubt(draft, body, doubt):
     assert doubt in " ".join(draft(body).passages[-1].doubts)
+
+
+@pytest.mark.parametrize(
+    ("statement", "unsaid"),
+    [
+        (r"Suppose that the derivative of $f$ is increasing. Then $f(0) \le f(1)$.", "increasing"),
+        (r"Let $f$ be convex near $0$. Then $f(0) + f(2) \ge 2f(1)$.", "convex"),
+        (r"Let $f$ be convex for $x \le 0$. Then $f(0) + f(2) \ge 2f(1)$.", "convex"),
+        (r"Suppose that the sum of $x$ and $y$ is at most $1$. Then $y \le 1$.", "1]"),
+        (r"Suppose that one of $x > 0$, $y > 0$ holds. Then $x + y > 0$.", "(0,oo)"),
+        (r"Let $X \le 1$ in expectation. Then $\Pr[X \le 1] = 1$.", "(-oo,1]"),
+        (r"Let $X$ and $Y$ be independent of the past. Then $\E[XY] = \E[X]\E[Y]$.", "independent"),
+        (r"Let $a \in \R^n$ with $a_i > 0$ for some $i$. Then $\sum_{j=1}^n a_j > 0$.", "(0,oo)"),
+        (r"Let $a \in \R^n$. If there is an $i$ with $a_i > 0$, then $\sum_{j=1}^n a_j > 0$.", "(0,oo)"),
+        (r"Let $a \in \R^n$ with $a_i > 0$ for all $i < n$. Then $\sum_{j=1}^n a_j > 0$.", ",n}"),
+        (r"Let $x > 0$. Then $x^2 \ge x$. The inequality is strict when $x > 1$.", "(1,oo)"),
+        (r"Let $x > 0$. Then $x^2 \ge x$, in particular for $x \ge 1$.", "[1,oo)"),
+        (r"Let $x \ge 1$. Then $x^2 \ge x$. For $x > 0$, $x^3 \ge x$.", "[1,oo)"),
+        (r"Let $x > 0$. If $x \ge 1$, then $x^2 \ge x$. In any case, $x^3 \ge x$.", "[1,oo)"),
+        (r"Let $x > 0$. If $x \ge 1$, then $x^2 \ge x$. Without this assumption, $x^3 \ge x$.", "[1,oo)"),
+    ],
+)
+def test_no_more_is_assumed_than_is_said(draft, said, statement, unsaid):
+    assert unsaid not in said(draft(lemma(statement)).passages[-1])
+
+
+@pytest.mark.parametrize("remark", [", with equality iff $x = 2$.", ". The same holds for $x < 0$."])
+def test_what_a_statement_adds_in_words_is_listed_as_not_checked(draft, remark):
+    found = draft(lemma(rf"\label{{a}} For $x > 0$, $2x \le x^2 + 1${remark}"))
+    assert [each.id for each in (*found.passages, *found.skipped)] == ["a", "a/remark"]
 
 
 def test_each_link_is_read_under_the_hypotheses_in_force_there(draft, said):

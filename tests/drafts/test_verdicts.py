@@ -82,6 +82,9 @@ def test_the_comment_that_is_offered_settles_it(check, comment, verdict):
         (r"The weights obey \[a + b \le 1.\]", r"For $a, b > 0$, $ab \le 1/4$.", "undecided"),
         (r"Recall that $\ln x < x$ for $x \in (0,1)$.", r"For $x > 0$, $x^2 \le x$.", "refuted"),
         ("We count in bits.", r"For $x \ge 2$, $\log x \ge 1$.", "undecided"),
+        ("", r"For $x \ge 2$, $\log x \ge 1$.", "undecided"),
+        ("", r"For all $t \ge 0$, $t^2 \ge t$.", "undecided"),
+        (r"Let $x$ be the input.", r"For all $x > 0$, $x^2 \le x$.", "refuted"),
         (r"Throughout, $\log$ is the natural logarithm.", r"For $x \ge 2$, $\log x \ge 1$.", "refuted"),
     ],
 )

@@ -37,8 +37,8 @@ class Assembly:
             self.declarations.setdefault(declaration.name, []).append(declaration)
         self.own = self.expanded(x for claim in claims for x in free_names(claim))
         """The claim's names, and those of its definitions."""
-        self._refuse_foreign(self.own)
         self.formulas = [*claims, *(each.body for each in self.defined(self.own))]
+        self._refuse_foreign(self.own | {part.value for part in self._parts() if part.op == "constant"})
         self.vectors = {part.value for part in self._parts() if part.op == "entry"}
         self.vectors |= {x for x in self.own if x in scope.vectors | scope.measured and x not in self.definitions}
         self.vectors |= {base for x in self.own if (base := self.base(x)) in scope.vectors}
@@ -89,6 +89,8 @@ class Assembly:
     def _refuse_foreign(self, names: Iterable[str]) -> None:
         for x in sorted(names):
             for each in self.declarations.get(x, ()):
+                if each.sort == "foreign" and x in ("e", "pi") and x not in self.definitions:
+                    raise Unread(f"{x} is read only as the usual constant, which it may not be here")
                 if each.sort == "foreign" and x not in self.definitions:
                     raise Unread(f"{x} is not a real number or a function on ℝ: the text calls it {each.detail!r}")
             if re.match(r"(?:[A-Za-z]|[A-Z]?[a-z]+)(?:cal|bb|frak|scr)(?![a-z])", x) and x not in self.definitions:
@@ -170,6 +172,7 @@ class Assembly:
             for x in fact.subjects
             if fact.content != condition and bound_of(fact.content.node)
         }
+        placed |= {x for fact in self.facts if fact.sort and fact.mode not in ("all", "for") for x in fact.subjects}
         indices = {x for part in walk(node) if part.op == "entry" for x in free_names(part.args[0])}
         lengths = {x for vector in self.vectors for x in free_names(self._length(vector))}
         unbound = (indices & free_names(node)) - self.own - placed - lengths - {x for x, _ in condition.ranges}

@@ -15,7 +15,7 @@ from verify.drafts.hypotheses import Hypotheses, defining, quoted
 from verify.drafts.passes import Pass
 from verify.drafts.prose import Prose
 from verify.drafts.structure import Block
-from verify.drafts.surroundings import around, in_words, settings
+from verify.drafts.surroundings import around, in_words, roles, settings
 from verify.syntax.latex import chains
 from verify.syntax.latex.chains import Definition
 from verify.syntax.latex.names import symbols
@@ -52,8 +52,13 @@ class Background:
         self.settings: list[Fact] = []
         self.assumptions: dict[str, list[Fact]] = {}
         """The settings of each assumption that has a label."""
-        self.counts_bits: bool | None = None
-        """False once the text says that its logarithms are natural."""
+        self.roles: dict[str, Doubt] = {}
+        """For each letter, the last words on what it stands for."""
+        self.lead: Sentence | None = None
+        """The sentence of running text just before."""
+        self.last_statement: list[Doubt] = []
+        """What a corollary may take over from the statement before it."""
+        self.has_natural_logs = False
 
     def facts_at(self, block: Block) -> list[Fact]:
         self.context.drop(fact for fact, section in self.sections.items() if section != block.section)
@@ -62,7 +67,13 @@ class Background:
         return [*self.context.facts, *(fact for label in labels for fact in self.assumptions.get(label, ()))]
 
     def doubts_at(self, block: Block) -> list[Doubt]:
-        return [*(doubt for doubt, section in self.doubts if section in (None, block.section)), *around(block)]
+        lasting = [doubt for doubt, section in self.doubts if section in (None, block.section)]
+        inherited = self.last_statement if block.place.startswith("Cor") else []
+        return [*lasting, *inherited, *self.roles.values()]
+
+    def doubts_beside(self, block: Block) -> list[Doubt]:
+        lead, self.lead = self.lead, None
+        return list(around(block, lead))
 
     def scope_at(self, block: Block) -> Scope:
         self._notation(Prose(block.tokens))
@@ -70,6 +81,9 @@ class Background:
 
     def learn(self, stated: Pass) -> None:
         """A function that a statement defines may be used by the next."""
+        assumed = frozenset(x for fact, *_ in stated.doubts.hypotheses for x in fact.subjects)
+        doubt = "the corollary may go on with the hypotheses of the statement before it"
+        self.last_statement = [Doubt(doubt, assumed, is_of_a_role=True)]
         functions = [
             fact
             for fact, *_ in stated.doubts.hypotheses
@@ -100,14 +114,15 @@ class Background:
         formulas = re.findall(r"[#@]\d+", text)
         at = prose.chain(formulas[0]).token if formulas else block.token
         scope = self.context.scope(self.scope)
-        self.context.add(
-            [Fact(content, at, "let", "draft", quoted(text, prose)) for content, _ in meanings(text, prose, scope)]
-        )
+        meant = [Fact(content, at, "let", "draft", quoted(text, prose)) for content, _ in meanings(text, prose, scope)]
+        self.context.add(meant)
+        self.lead = sentence if text != "¶" else self.lead
+        for x in set(roles(text, prose, scope)).difference(*(fact.subjects for fact in meant)):
+            said = f"“{quoted(text, prose)[:200]}” ({at.file}:{at.line}) may say more of {x}"
+            self.roles[x] = Doubt(said, frozenset([x]), is_of_a_role=True)
         if _NATURAL.search(text) and "#" not in text:
-            self.counts_bits = False
+            self.has_natural_logs = True
             return
-        if self.counts_bits is None and re.search(r"\b(?:bits|entropy)\b", text):
-            self.counts_bits = True
         is_standing = _STANDING.search(text) is not None
         if is_standing and formulas and self._stands(sentence, block, at):
             return

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Literal, cast
 
-from verify.drafts.idioms import plainly
+from verify.drafts.idioms import plainly, without_remark
 from verify.drafts.prose import Prose
 from verify.syntax.latex.cursor import split
 from verify.syntax.latex.displays import Chain, is_name
@@ -58,6 +58,9 @@ _ADDS = re.compile(
 _GOES_ON = re.compile(r"(?:and |an? |for )*(?:#|$)|(?:and )?(?:[\w-]+ ){0,3}@")
 _ADJECTIVES = re.compile(r"(?:and )?(?:non|strictly|indep|bounded|with|\S*(?:ive|ing|ble|ex|ave) )[^#]*$")
 _HAS_VERB = re.compile(r"(?:[\w-]+ ){0,3}[#@]\d+ (?:is|are|has) ")
+_ENDS_IN_A_SHAPE = re.compile(r"(?:convex|concave|creasing|lipschitz|smooth) $")
+_GOES_BACK = re.compile(r"\w.* ,|\b(?:provided|where|for (?:all|any|every)|as long as)\b")
+"""After a remark, the sentence may return to its claim."""
 _PREMISES = ("let", "if", "where")
 _BRIEF = 12
 """The most tokens in the end of a bound."""
@@ -98,11 +101,11 @@ class Unit:
 class Sentence:
     def __init__(self, text: str, prose: Prose, opening: Mode, in_proof: bool) -> None:
         self.prose, self.in_proof = prose, in_proof
-        self.asides: list[str] = []
-        """Remarks in brackets. Nothing in them is claimed or assumed."""
         self.is_ambiguous = False
         """Whether a comma may part two hypotheses, or a hypothesis and a claim."""
-        text = plainly(text, prose, in_proof)
+        text, self.remark = without_remark(plainly(text, prose, in_proof))
+        self.asides = [self.remark] if _GOES_BACK.search(self.remark) else []
+        """Remarks, as in brackets. Nothing in them is claimed or assumed."""
         text = re.sub(r"(#\d+) (?:, )?(?=(#\d+))", self._range_beside, text)
         self.text = text = re.sub(r"[()]", ",", re.sub(r"\( ([^()]*)\)", self._bracket, text))
         self.has_arrow = "⟹" in text
@@ -198,7 +201,7 @@ class Sentence:
             elif not last.formulas and len(formulas) > 1:  # "suppose that for all t, a_t ≤ 1"
                 start = clause.text.rindex(formulas[-1])
                 found.append(Clause(last.mode, clause.text[start:], [Clause("all", clause.text[:start])]))
-            elif self._is_used(self.prose.chain(formulas[0]), last):
+            elif self._is_used(self.prose.chain(formulas[0]), last) or _ENDS_IN_A_SHAPE.search(last.text):
                 head, comma, rest = clause.text.partition(", ")
                 last.binders.append(Clause("all", head))
                 found += [Clause(last.mode, comma + rest)] if rest.strip() else []

@@ -90,6 +90,8 @@ def _displaces(new: Fact, old: Fact, together: list[Fact], is_further: bool) -> 
         return is_over or (
             new.bound is not None and new.bound.name == old.bound.name and conflict(old.bound, new.bound)
         )
+    if new.mode == "for" and new.bound and _is_wider(new.bound, old.bound):
+        return True
     if not is_local or new.bound is None:
         return False
     return conflict(old.bound, new.bound) or (old.bound.side == new.bound.side and old.mode != "let" and not is_further)
@@ -100,6 +102,12 @@ def _requantifies(old: Bound, quantifier: list[Fact]) -> bool:
     own = [fact for fact in quantifier if old.name in fact.subjects]
     sides = {fact.bound.side for fact in own if fact.bound}
     return old.side in sides or (bool(sides) and old.side >= 0) or any(fact.sort == "real" for fact in own)
+
+
+def _is_wider(new: Bound, old: Bound) -> bool:
+    """After x ≥ 1, "for x > 0" would be idle if it spoke of the same x."""
+    ends = rational(new.end), rational(old.end)
+    return new[:2] == old[:2] and ends[0] is not None and ends[1] is not None and new.side * (ends[0] - ends[1]) > 0
 
 
 def conflict(first: Bound, second: Bound) -> bool:

@@ -146,6 +146,7 @@ class Describer:
             self.scope.assume(f"not all that is said of {subject.name} was used")
         conditions = [infix(x, _SIGNS[word], ZERO) for word in sorted(self.words) if word in _SIGNS]
         conditions += [infix(x, ">=", ZERO)] * bool(self.words & {"natural", "probability"})
+        conditions += [infix(x, "<=", ONE)] * ("probability" in self.words and not is_vector)
         conditions += [infix(Node("E", (x,)), "==", ZERO)] * bool(re.search("mean|cent", self.phrase) and not law)
         conditions += [infix(x, ">", ZERO)] * ("full support" in self.description.tail)
         for node in [*conditions, *([] if self._support() or law.startswith("Uniform") else self._tail(x, bool(law)))]:

@@ -12,6 +12,7 @@ from verify.drafts.prose import Prose
 from verify.syntax.latex import chains
 from verify.syntax.latex.chains import Subject
 from verify.syntax.latex.cursor import split
+from verify.syntax.latex.displays import Chain, is_name
 from verify.syntax.latex.scope import Scope
 from verify.syntax.latex.tokens import source
 from verify.syntax.latex.tree import name
@@ -71,7 +72,11 @@ _PATTERNS = (
 )
 _QUALIFIED = re.compile(r"\b(?:(?!only|similarly|finally|additionally)\w+ly|\w+wise|log|quasi|semi|non|almost) $")
 """“Pairwise independent” is not independent, and “log concave” is not concave."""
-_CONDITIONAL = re.compile(r" (?:, )?(?:condition\w+|given|across|in pairs)\b")
+_CONDITIONAL = re.compile(r" (?:, )?(?:condition\w+|given|across|in pairs)\b|(?<=independent) (?:of|from)\b")
+_GOVERNED = re.compile(
+    r"\b(?:(?<!each )(?<!all )(?<!both )(?:of|between) (?:@\d+ (?:, )?(?:and )?)*|(?:at|on|in|to|from|than|under) )$"
+)
+"""In “the square of x is positive”, nothing is said of x."""
 _FOREIGN_PATTERNS = (
     re.compile(rf"(?P<run>{_RUN}) (?:be|is|are|denotes?) (?:(?!of |in |on )[\w@-]+ ){{0,4}}?(?P<noun>{_FOREIGN})\b"),
     re.compile(rf"\b(?:an?|the|any|all|two|\w+(?:ic|ite|ble)) (?P<noun>{_FOREIGN}) (?P<run>{_RUN})"),
@@ -98,6 +103,12 @@ def descriptions(text: str) -> tuple[list[Description], str]:
         is_plural = re.search(rf"{_NOUN}(?<=s)\b| are ", match[0]) is not None
         if _QUALIFIED.search(match.string, 0, match.start()) or _CONDITIONAL.match(match.string, match.end()):
             return match[0]
+        if match.start("run") == match.start() and _GOVERNED.search(
+            match.string, 0, match.end("run") - len(formulas[-1])
+        ):
+            return match[0]
+        if match.start("run") == match.start() and _GOVERNED.search(match.string, 0, match.start()):
+            formulas = formulas[1:]  # “x in [0,1] and y are …”
         is_shared = (
             is_plural
             or ("independent" in parts["phrase"] and not parts.get("article"))
@@ -122,21 +133,33 @@ def descriptions(text: str) -> tuple[list[Description], str]:
 def subjects(word: str, prose: Prose, scope: Scope) -> list[Subject]:
     r"""The names that a formula is about: `x, y`, `0 < \delta < 1`, `f: R \to R`, `f(x)`, `(a_t)_{t=1}^T`."""
     chain = prose.chain(word)
+    if ordered := ordered_list(chain, scope):
+        return [ordered]
     for member in chain.members[:2] if len(chain.members) > 2 or len(chain.members[0]) < 4 else chain.members[:1]:
         named = split(member, ":")[0][0]
         if found := named and chains.subjects(named, scope):
-            if found[0].name not in ("e", "pi") or len(chain.members) < 3:
-                return found
-        elif sequence := re.fullmatch(r"(?:\(|\\\{)(\\?\w+)_\{(\w)\}(?:\)|\\\})_\{\2=1\}\^\{(\w)\}", source(named)):
+            return found
+        if sequence := re.fullmatch(r"(?:\(|\\\{)(\\?\w+)_\{(\w)\}(?:\)|\\\})_\{\2=1\}\^\{(\w)\}", source(named)):
             return [Subject(sequence[1].lstrip("\\"), name(sequence[3]))]
-        elif endless := _ENDLESS.fullmatch(source(named)):
+        if endless := _ENDLESS.fullmatch(source(named)):
             return [Subject(endless[1].lstrip("\\"), is_sequence=True)]
-        elif defined := chains.head(
+        if defined := chains.head(
             [each for each in named if each.text != r"\cdot"][: -2 if source(named).endswith(r"(\cdot)") else None],
             scope,
         ):
             return [Subject(defined[0])]
     return []
+
+
+def ordered_list(chain: Chain, scope: Scope) -> Subject | None:
+    """The vector in 0 ≤ a_1 ≤ … ≤ a_n."""
+    written = list(map(source, chain.members))
+    if r"\dots" not in written[1:]:
+        return None
+    start = int(not (is_name(chain.members[0]) and written[0].endswith("_{1}")))
+    members = chain.members[start : written.index(r"\dots") + 2]
+    named = chains.subjects([token for member in members for token in (chain.token.spelt(","), *member)][1:], scope)
+    return named[0] if named and named[0].length else None
 
 
 def meanings(text: str, prose: Prose, scope: Scope) -> Iterator[tuple[Content, str]]:

@@ -18,6 +18,8 @@ class Doubt(NamedTuple):
     """It concerns only the claims that use one of these; or every claim, if None."""
     since: int = 0
     """The first sentence that it concerns."""
+    is_of_a_role: bool = False
+    """It says what a letter stands for, and so does not concern a claim "for all" values of that letter."""
 
 
 class Hypothesis(NamedTuple):
@@ -47,8 +49,12 @@ class Doubts:
     def about(self, names: set[str], sentence: int, context: Context, placed: frozenset[str]) -> list[str]:
         """For a claim in these names. `placed` are those to which its own sentence gives a range."""
         reach = names | {x.partition("_")[0] for x in names}
+        free = {x for fact in context.facts if fact.mode == "all" or fact.is_definition for x in fact.subjects}
         found = [
-            each.text for each in self.unread if each.since <= sentence and (each.names is None or each.names & reach)
+            each.text
+            for each in self.unread
+            if each.since <= sentence
+            and (each.names is None or each.names & (reach - free if each.is_of_a_role else reach))
         ]
         nearby = [each.fact for each in self.hypotheses if each.since <= sentence <= each.until]
         for fact in (*context.shadowed, *(fact for fact in nearby if not names & fact.subjects <= placed)):

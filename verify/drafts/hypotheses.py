@@ -8,21 +8,24 @@ from collections.abc import Iterator
 from verify.drafts.clauses import Clause
 from verify.drafts.context import declare
 from verify.drafts.describer import Describer, deviation
-from verify.drafts.descriptions import descriptions, meanings, subjects
+from verify.drafts.descriptions import descriptions, meanings, ordered_list, subjects
 from verify.drafts.facts import UNREAD_RANGE, Condition, Content, Declaration, Fact, Level, Meaning, Sort
 from verify.drafts.prose import Prose
 from verify.drafts.vocabulary import unread
 from verify.syntax.latex import chains
 from verify.syntax.latex.chains import Definition, Subject
-from verify.syntax.latex.cursor import RELATIONS
+from verify.syntax.latex.cursor import RELATIONS, split
 from verify.syntax.latex.displays import Chain, is_name
 from verify.syntax.latex.scope import Scope
 from verify.syntax.latex.sets import Set, read_law, read_set
 from verify.syntax.latex.tokens import Token, Unread, source
 from verify.syntax.latex.tree import ONE, ZERO, Node, Offset, call, free_names, infix, name, rewritten, walk
 
-_UNSAFE = re.compile(r"\b(?:or|not|no|nor|unless|except|outside|either)\b")
-"""With one of these, the formulas of a clause need not all hold."""
+_UNSAFE = re.compile(
+    r"\b(?:or|not|no|nor|unless|except|outside|either|one of|some of|most of|near|around|eventually|asymptotically"
+    r"|approximately|roughly|infinitely often|up to|on average|in (?:expectation|probability|mean|law|the limit))\b"
+)
+"""With one of these, the formulas of a clause need not all hold, or not everywhere."""
 _TITLE = re.compile(r"(#\d+) (?:be|is|denotes?) the(?: (?!and\b)[a-z-]+)+")
 """What a defined quantity is called adds nothing to its definition."""
 _NUMBERS = ("number", "real", "integer")
@@ -83,6 +86,8 @@ class Hypotheses:
         self.scope.doubts.clear()
         try:
             found = list(contents)
+            if ranges and any(isinstance(each, Declaration) and each.sort == "function" for each in found):
+                raise Unread("a class of functions is read only on the whole line")
         except Unread:
             self._doubt(text)
             self._forget(re.findall(r"[#@]\d+", text)[:1])
@@ -138,12 +143,13 @@ class Hypotheses:
             and re.match(r"\\math\w+\{(?:E|Var)\}", source(chain.tokens))
         ):
             return  # every expectation that is written is taken to be finite
+        yield from (Declaration(x, "foreign", detail="variable") for x in _constants_with_a_range(chain))
         if defined := self._definition(chain):
             yield _usual(defined) or defined
         elif signs == [r"\to"] and ":" in source(chain.members[0]):
             yield from self._signature(word)
         elif not signs:
-            if named is None or self.clause.mode in ("if", "case", "where"):
+            if named is None or (self.clause.mode in ("if", "case", "where") and "there" not in self.clause.cue):
                 raise Unread("a formula without a sign says nothing", chain.token)
             yield from (Declaration(each.name, "vector" if each.length else "number", each.length) for each in named)
         elif named and signs == [r"\in"]:
@@ -168,22 +174,19 @@ class Hypotheses:
             for node in chains.comparisons(chain._replace(members=[entry, chain.members[1]]), self.scope):
                 yield Condition(node, (("i", None),))
         else:
-            if any(each.name in ("e", "pi") for each in named or ()):
-                yield from (Declaration(each.name, "foreign", detail="variable") for each in named or ())
             self.scope.variables |= {each.name for each in named or () if re.search(r"_\d+$", each.name)}
             yield from map(Condition, chains.comparisons(chain, self.scope, is_assumed=True))
 
     def _ordered(self, chain: Chain) -> Iterator[Content]:
         """Such as a_1 ≥ a_2 ≥ … ≥ a_n ≥ 0."""
         place = list(map(source, chain.members)).index(r"\dots")
-        start = int(not (is_name(chain.members[0]) and source(chain.members[0]).endswith("_{1}")))
-        listed = [token for member in chain.members[start : place + 2] for token in (chain.token.spelt(","), *member)]
-        named, signs = chains.subjects(listed[1:], self.scope), {sign.text for sign in chain.signs[start : place + 1]}
-        if not named or not (length := named[0].length) or len(signs) != 1 or not signs <= RELATIONS.keys():
+        start = int(not source(chain.members[0]).endswith("_{1}") or not is_name(chain.members[0]))
+        vector, signs = ordered_list(chain, self.scope), {sign.text for sign in chain.signs[start : place + 1]}
+        if not vector or len(signs) != 1 or not signs <= RELATIONS.keys():
             raise Unread("a chain with dots is read only if it orders a_1, …, a_n", chain.token)
-        yield Declaration(named[0].name, "vector", length)
-        self.scope.vectors.add(named[0].name)
-        this, following = (Node("entry", (Offset("i", shift).node,), named[0].name) for shift in (0, 1))
+        yield Declaration(vector.name, "vector", vector.length)
+        self.scope.vectors.add(vector.name)
+        this, following = (Node("entry", (Offset("i", shift).node,), vector.name) for shift in (0, 1))
         yield Condition(infix(this, RELATIONS[signs.pop()], following), (("i", None),))
         for link in (*range(start), *range(place + 1, len(chain.signs))):
             (node,) = chains.comparisons(chain.link(link), self.scope)[:1]
@@ -248,6 +251,14 @@ class Hypotheses:
             yield Declaration(subject.name, sort, length, may_lack_zero=within.may_lack_zero)
             x = Node("entry", (name("i"),), subject.name) if length else name(subject.name)
             yield from (Condition(each, (("i", None),) if length else ()) for each in within.conditions(x))
+
+
+def _constants_with_a_range(chain: Chain) -> list[str]:
+    """In π ∈ (0,1) and in 0 < e ≤ 1, the letter is a variable. In e ≤ x and in e ≤ x ≤ 3, it is not."""
+    if not chain.signs or (len(chain.signs) == 1 and is_name(chain.members[1])):
+        return []
+    listed = map(source, split(chain.members[len(chain.signs) == 2], ",")[0])
+    return [x.lstrip("\\") for x in listed if x in ("e", r"\pi")]
 
 
 def _usual(defined: Definition) -> Meaning | None:

@@ -9,7 +9,10 @@ from verify.syntax.latex.displays import Chain
 from verify.syntax.latex.tokens import source
 
 _REWORDED = {
-    r"(?:, )?(?:with|and) equality\b.*": "",
+    r"\bin (?:any|either|each|every) case\b": "regardless",
+    r"\bin (?:this|that|which) case\b": "then",
+    r"^if not ,": "otherwise ,",
+    r"\bfor (?:example|instance)\b": "eg",
     r"\bnot? (?:smaller|less) than\b|\b(?:greater|larger) than or equal to\b": "at least",
     r"\bnot? (?:larger|greater|more) than\b|\b(?:less|smaller) than or equal to\b": "at most",
     r"\b(than|at least|at most) zero\b": r"\1 0",
@@ -23,6 +26,18 @@ _IN_A_STATEMENT = {
     r"(?<=\d )(?:follows from|once)(?= #)": "if",
     r"\b(?:we|one) (?:can|may) (?:always )?(?:find|take|choose|pick)\b": "there exists",
 }
+_SHARPNESS = re.compile(
+    r"(?:, )?(?:\b(?:with|and) |^(?:moreover |furthermore )?(?:, )?)(?:strict in)?equality\b(?! [#§])[^()]*$"
+    r"|(?:, )?(?:and )?\b(?:th(?:e|is|ese) (?:\w+ )?(?:bound|inequalit|constant)\w*|this|which|it) (?:is|are) "
+    r"(?:strict|tight|sharp|attained)\b[^()]*$"
+)
+_EXAMPLE = re.compile(r"(?<=\d )(?:, )?(?:eg|say|in particular) (?:, )?(?:for|if|when) #\d+(?: (?:and|or) #\d+)*$")
+
+
+def without_remark(text: str) -> tuple[str, str]:
+    """The sentence, and the remark that ends it on when a bound is tight. That assumes nothing."""
+    found = _SHARPNESS.search(text) or _EXAMPLE.search(text)
+    return (text[: found.start()], found[0]) if found else (text, "")
 
 
 def plainly(text: str, prose: Prose, in_proof: bool) -> str:

@@ -66,10 +66,18 @@ def _given(assembly: Assembly, condition: Condition) -> str:
             last = assembly.lengths[entries[0].value]
             last = (last.args[0] if last.op == "+" else infix(last, "-", ONE)) if "+" in shifts else last
             within = within or Set()
-            first = within.lo if within.lo and within.lo_closed else number(2 if "-" in shifts else 1)
-            within = Set(first, within.hi if within.hi and within.hi_closed else last, True, True, is_integer=True)
+            first = _innermost(within.lo, within.lo_closed, 1) if within.lo else number(2 if "-" in shifts else 1)
+            last = _innermost(within.hi, within.hi_closed, -1) if within.hi else last
+            within = Set(first, last, True, True, is_integer=True)
         ranges.append(f" for all {x} in {within or Set()}")
     return str(condition.node) + "".join(ranges)
+
+
+def _innermost(end: Node, is_closed: bool, inward: int) -> Node:
+    """The last index that an end lets in."""
+    if is_closed:
+        return end
+    return number(int(end.value) + inward) if end.value.isdecimal() else infix(end, "+" if inward > 0 else "-", ONE)
 
 
 def _taken_range(x: str, conditions: list[Condition], is_integer: bool) -> Set:
@@ -88,6 +96,8 @@ def _taken_range(x: str, conditions: list[Condition], is_integer: bool) -> Set:
             conditions.remove(condition)
     lo = max(ends[-1], key=lambda end: (end[0], not end[1].is_closed), default=None)
     hi = min(ends[1], key=lambda end: (end[0], end[1].is_closed), default=None)
+    if not is_integer and lo and hi and lo[0] == hi[0]:
+        raise Unread(f"the ranges that were read for {x} meet only at {lo[0]}, so they may be two cases")
     if not is_integer:
         return Set(lo and lo[1].end, hi and hi[1].end, bool(lo and lo[1].is_closed), bool(hi and hi[1].is_closed))
     first = lo and number(math.ceil(lo[0]) if lo[1].is_closed else math.floor(lo[0]) + 1)

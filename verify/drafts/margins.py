@@ -8,14 +8,17 @@ from typing import NamedTuple
 
 from verify.drafts.assembly import Assembly
 from verify.drafts.doubts import DEPENDENT, FUNCTION, RANDOM, VECTOR
-from verify.drafts.facts import Condition, Content, Declaration, bound_of, rational
+from verify.drafts.facts import Bound, Condition, Content, Declaration, bound_of, rational
 from verify.drafts.randomness import is_dependent, may_be_independent
 from verify.syntax.latex.chains import Definition
 from verify.syntax.latex.tree import MOMENTS, ONE, ZERO, Node, free_names, infix, name, rewritten, walk, without_moments
 
 _COUNTS = re.compile(r"[dijkmnKMNT](?:_.*|prime)?")
+_MAY_COUNT = re.compile(r"(?:[hlpqrstBDHLRS]|ell|tau)(?:_.*|prime)?")
+"""Letters that may be meant as counts where they start from an integer, as in t ≥ 0 or 1 ≤ r < s."""
 _UNSIGNED = re.compile(r"[uvwxyz](?:_.*|prime)?")
 """Letters that "for all" leaves free to be negative."""
+_USUAL_LETTERS = {"e", "pi", "Gamma", "Phi"}
 
 
 class Unsaid(NamedTuple):
@@ -37,7 +40,8 @@ def unsaid(assembly: Assembly) -> Iterator[Unsaid]:
         declarations = assembly.declarations.get(x, [])
         is_real = any(each.sort == "real" for each in declarations)
         own = [bound for bound in bounds if bound.name == x]
-        is_round = x == "t" and [bound[1:] for bound in own] == [(-1, ONE, True)]
+        is_round = _MAY_COUNT.fullmatch(x) and any(_starts_a_count(bound) for bound in own)
+        is_round = is_round and all(bound.end.op in ("name", "number", "-") for bound in own)
         is_fraction = any(bound.side > 0 and bound.end == ONE for bound in own)
         if (_COUNTS.fullmatch(x) or is_round) and not (is_real or is_fraction) and x not in assembly.integers():
             yield Unsaid(x, is_integer=True)
@@ -48,13 +52,23 @@ def unsaid(assembly: Assembly) -> Iterator[Unsaid]:
             yield Unsaid(x, is_integer=False)
 
 
+def _starts_a_count(bound: Bound) -> bool:
+    return bound.side < 0 and bound.is_closed and bound.end.value.isdecimal()
+
+
 def conventions(assembly: Assembly) -> Iterator[str]:
     """The ways in which this reading may differ from the author's, although every word was read."""
     if unknown := assembly.unknown():
         yield f"nothing was read about {', '.join(unknown)}"
     for x in assembly.numbers:
-        if re.search(r"_\D", x) and x in assembly.scope.subscripted and x not in unknown:
+        is_entry = re.search(r"_\D", x) or assembly.sorts(assembly.base(x)) & {"vector", "random"}
+        if is_entry and x in assembly.scope.subscripted and x not in unknown:
             yield f"{x} was read as a number of its own"
+    for x, declarations in sorted(assembly.declarations.items()):
+        is_used = x in assembly.names and ("random" not in assembly.sorts(x) or x in assembly.random)
+        parameters = {y for each in declarations for y in each.mentioned}.intersection(assembly.numbers)
+        if parameters and not is_used:
+            yield f"what is said of {x} may restrict {', '.join(sorted(parameters))}"
     if may_be_independent(assembly):
         yield f"no more independence of {', '.join(sorted(assembly.random))} was assumed than is stated"
     for claim in assembly.claims:
@@ -68,6 +82,8 @@ def conventions(assembly: Assembly) -> Iterator[str]:
 
 
 def kinds(assembly: Assembly) -> set[str]:
+    """The kinds of object in the claim, and the letters that were given their usual meanings."""
+    letters = {part.value for formula in assembly.formulas for part in walk(formula)} & _USUAL_LETTERS
     has_function = any("function" in assembly.sorts(x) for x in assembly.names)
     found = {
         RANDOM: assembly.random,
@@ -75,7 +91,7 @@ def kinds(assembly: Assembly) -> set[str]:
         VECTOR: assembly.vectors,
         FUNCTION: has_function,
     }
-    return {kind for kind, is_there in found.items() if is_there}
+    return letters | {kind for kind, is_there in found.items() if is_there}
 
 
 def domain(assembly: Assembly) -> list[Content]:

@@ -13,7 +13,7 @@ from verify.drafts.directives import COMPLETE, SKIPPED, Directives
 from verify.drafts.doubts import Doubt, Doubts, Hypothesis
 from verify.drafts.facts import Condition, Fact, Level, Meaning, implies
 from verify.drafts.hypotheses import Hypotheses, defining, quoted
-from verify.drafts.posed import chosen_constants, posed
+from verify.drafts.posed import chosen_constants, chosen_values, posed, substitution
 from verify.drafts.prose import Prose
 from verify.drafts.shapes import shape_claim
 from verify.drafts.structure import Block
@@ -27,11 +27,12 @@ from verify.syntax.latex.tree import Node
 
 _NAMES_AN_EVENT = re.compile(r"\b(?:be|denote) the event\b")
 _FURTHER = re.compile(r"\b(?:moreover|addition|additionally|further|furthermore|also)\b")
-_LEAVES_CASE = re.compile(r"\b(?:otherwise|else|remaining|(?:other|either|any) case|cases|in general|conversely)\b")
+_LEAVES_CASE = re.compile(r"\b(?:otherwise|else|remaining|other case|regardless|cases|in general|conversely)\b")
 _EQUIVALENT = re.compile(r"following (?:\w+ )?are equivalent|(?:one|either) of the following|if and only if ,? ?$")
 _IS_SUBJECT = r" (?:is|satisfies|has) (?!clear|trivial|true|obvious|immediate)"
 _DISMISSES = re.compile(
     r"\b(?:is|are) (?:\w+ )?(?:trivial|clear|obvious|immediate|easy|done|true|known)\b|trivially|nothing to"
+    r"|^[^#]*\b(?:claim|lemma|statement|result) (?:holds|follows) (?:for|if|when) #\d+$"
 )
 _PLACE = re.compile(r"\b(?:on|at|in|over|above|below) (?:the \w+ )?(@\d+)")
 
@@ -51,6 +52,17 @@ class Assertion:
     """For a claim that is made in words."""
 
 
+def _may_widen(clause: Clause) -> bool:
+    """Whether its words may free a claim from the "if" of the claim before it."""
+    if clause.mode != "claim" and clause.formulas:
+        return False
+    return "always" in clause.cue + clause.text or bool(unread(clause.text, is_claimed=True, in_proof=False))
+
+
+def _claims_in_words(sentence: Sentence) -> bool:
+    return any(_may_widen(clause) for unit in sentence.units for clause in unit.claims)
+
+
 class Pass:
     def __init__(self, block: Block, context: Context, doubts: Doubts, scope: Scope, directives: Directives) -> None:
         self.context, self.doubts, self.directives = context, doubts, directives
@@ -60,6 +72,8 @@ class Pass:
         self.scope = replace(scope, subscripted=dict(scope.subscripted), abstracted=dict(scope.abstracted))
         self.scope.applied = scope.applied | {x for chain in self.prose.chains for x in applied(chain.tokens, scope)}
         self.assertions: list[Assertion] = []
+        self.remarks: list[tuple[Token, str]] = []
+        """What a statement goes on to claim in words."""
         self.is_skipped = self.is_complete = False
         self.obstacle = ""
         """Why nothing may be found here to check."""
@@ -67,6 +81,8 @@ class Pass:
         self._substitutions: dict[Fact, int] = {}
         """Each "setting x = 1" for an x that has a range, with the last sentence that it holds in."""
         self._last_member: Sequence[Token] = ()
+        self._apart: set[Fact] = set()
+        """Those of a later sentence that has a claim of its own, though perhaps only in words."""
         self._read()
 
     def _read(self) -> None:
@@ -108,17 +124,25 @@ class Pass:
         sentence = Sentence(re.sub(r"%\d+ ?", "", text).strip(), self.prose, opening, self.in_proof)
         if _LEAVES_CASE.search(sentence.text):
             self._expire("if", "case")
+        if not self.in_proof and self.assertions and "in general" in sentence.text:
+            self._expire("for", "all")
         if not self.in_proof and _EQUIVALENT.search(sentence.text):
             self.obstacle, self._is_blocked = "an equivalence, or a choice between statements, is not read", True
         sentence.obstacle = self.obstacle if self._is_blocked else sentence.obstacle
         self.obstacle = self.obstacle or sentence.obstacle
         if words := posed(sentence):
             self._doubt(f"“{quoted(words, self.prose)}” may be a condition, and not a claim")
+        if self.in_proof and (words := substitution(sentence)):
+            self._doubt(f"“{quoted(words, self.prose)}” may be a substitution, which was not made")
         for aside in sentence.asides:
             self._remark(aside)
         wheres = [clause for unit in sentence.units for clause in unit.after if clause.mode == "where"]
+        made = len(self.assertions)
         for unit in sentence.units:
             self._unit(unit, sentence, wheres, SKIPPED if is_skipped else sentence.obstacle)
+        is_in_words = len(self.assertions) == made and _claims_in_words(sentence)
+        if self.assertions and not self.in_proof and (is_in_words or sentence.remark):
+            self.remarks.append((self.at, quoted(text if is_in_words else sentence.remark, self.prose)))
         if self.in_proof and _DISMISSES.search(sentence.text):
             self._dismiss()
         return sentence
@@ -172,6 +196,8 @@ class Pass:
         return facts
 
     def _unit(self, unit: Unit, sentence: Sentence, wheres: Sequence[Clause], obstacle: str) -> None:
+        if not self.in_proof and self.assertions and any(map(_may_widen, (*unit.before, *unit.claims))):
+            self._expire("if")
         scope = self.context.scope(self.scope)
         defined = [word for clause in unit.claims for word in clause.formulas if self._defines(word, sentence, scope)]
         for content, _ in (found for clause in unit.claims for found in meanings(clause.text, self.prose, scope)):
@@ -186,15 +212,21 @@ class Pass:
         for fact in own if self.in_proof else ():
             if fact.is_definition and fact.subjects & ranged:
                 self._substitutions[fact] = self.number + (not any(clause.asserts for clause in unit.claims))
+        if self.assertions and _claims_in_words(sentence):
+            self._apart.update(fact for fact in own if not fact.is_definition or fact.mode != "where")
         if sentence.has_arrow or any(
             fact.mode in ("if", "for") and fact.bound and fact.bound.side == 0 for fact in own
         ):
             self.context = before  # "for x = 0" is over at once, and so is the premise of an arrow
             self.context.add([fact for fact in own if fact.mode not in ("if", "for")])
         trailing = [*unit.after, *(clause for clause in wheres if clause not in unit.after)]
+        known = {x for fact in local.facts for x in fact.names}
         later = self._assume(trailing, local, sentence, max(self.number - 1, 0) * self.in_proof)
         self.context.add([fact for fact in later if fact.mode == "where"])
-        for x in chosen_constants(later, trailing):
+        signs = [
+            sign.text for clause in unit.claims for word in clause.formulas for sign in self.prose.chain(word).signs
+        ]
+        for x in (*chosen_constants(later, trailing), *chosen_values(later, known, "=" in signs)):
             self._doubt(f"the claim may be only that some {x} exists", frozenset([x]))
         cases = [fact for fact in local.facts if fact.mode in ("if", "case") and fact.level == self.level]
         placed = frozenset(x for fact in (*own, *later, *cases) for x in fact.subjects)
@@ -293,7 +325,7 @@ class Pass:
     def _apply_afterthoughts(self) -> None:
         """A statement may end with "Here c = 2", or "This holds provided x > 0"."""
         contexts = [assertion.context for assertion in self.assertions]
-        used = {fact for context in contexts for fact in (*context.facts, *context.shadowed)}
+        used = self._apart.union(*((*context.facts, *context.shadowed) for context in contexts))
         late = [fact for fact in self.context.facts if fact not in used and fact.level == "statement"]
         for context in contexts:
             context.facts += [fact for fact in late if fact not in context.facts]

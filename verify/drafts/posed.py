@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import pairwise
 
 from verify.drafts.clauses import Clause, Sentence, is_bound
@@ -13,7 +13,9 @@ _POSED = re.compile(
     r"\bequations? (?:, )?#\d+|#\d+ (?:, )?(?:has|is satisfied by|is solved)\b|\bfind (?:\w+ )?@\d+[^#]*#\d+"
     r"|#\d+ (?:on|to) the (?:left|right)\b(?!-| hand| side)"
     r"|#\d+ (?:[a-z]+ ){0,3}(?:with|rewritten as|written as|same as|becomes|reduces to|reads) #\d+"
+    r"|^#\d+(?= , (?:here|then|we)\b)"
 )
+_SUBSTITUTION = re.compile(r"@\d+ (?:to be|equal to|for|as|by|with) (?:@\d+|\d+)")
 _GROUNDS = re.compile(r"\b(?:since|because|as) #\d+|#\d+ (?:, )?shows\b")
 _CONSTANT = re.compile(r"[cCK](?:_.*|prime)?|\w+_0")
 
@@ -29,6 +31,29 @@ def posed(sentence: Sentence) -> str:
         if is_range and (words := " , ".join(pair)) in sentence.text:
             return words
     return ""
+
+
+def substitution(sentence: Sentence) -> str:
+    """Such as "taking y to be x", or y ← x."""
+    for word in re.findall(r"@\d+", sentence.text):
+        if any(token.text in (r"\leftarrow", r"\gets") for token in sentence.prose.chain(word).tokens):
+            return word
+    found = _SUBSTITUTION.search(sentence.text)
+    return found[0] if found else ""
+
+
+def chosen_values(facts: Sequence[Fact], known: Collection[str], is_equation: bool) -> list[str]:
+    """In "f(x) = f(0) + x f'(ξ), where 0 < ξ < x", the claim is for some ξ. `known` are the names from before."""
+    bounded = [fact for fact in facts if fact.bound and fact.bound.name not in known]
+    return sorted(
+        {
+            x
+            for fact in bounded
+            for x in fact.subjects
+            if (fact.mode == "where" and (is_equation or fact.level == "proof"))
+            or (fact.mode == "for" and is_equation and len(fact.names) > 1)
+        }
+    )
 
 
 def chosen_constants(facts: Sequence[Fact], clauses: Sequence[Clause]) -> list[str]:

@@ -17,10 +17,10 @@ _DISPLAY = re.compile(
 )
 _FLOAT = re.compile(r"\\begin\{((?:figure|table|tabular|algorithm|tikzpicture|thebibliography|acronym|wrap)\w*\*?)\}")
 _LIST = re.compile(r"\\(begin|end)\{(?:enumerate|itemize|description|compact\w+|inpara\w+)\*?\}")
-_REFERENCE = re.compile(r"\\(?:[cC]|auto|name|eq|page|th)?ref")
+_REFERENCE = re.compile(r"\\(?:(?:[cC]|auto|name|eq|page|th|hyper)?ref|[cC]ite\w*)")
 _DROPPED = re.compile(
-    r"\\(?:[cC]ite\w*|label|index|[hv]space|color|textcolor|todo|marginpar|documentclass|author|thanks|lean|uses"
-    r"|bibliography\w*|includegraphics|hyperref)"
+    r"\\(?:label|index|[hv]space|color|textcolor|todo|marginpar|documentclass|author|thanks|lean|uses"
+    r"|bibliography\w*|includegraphics)"
 )
 _SILENT = re.compile(
     r"[{}`\"]|\\(?:[^a-zA-Z]|text\w*|emph|em|it|bf|rm|sc|sl|\w+series|\w+shape|normalfont|underline|mbox|noindent|qed"
@@ -31,7 +31,12 @@ _ABBREVIATION = re.compile(
     r"(?<![\w#@-])((?:[a-z] \. ){2,}|(?:eqs?|eqn|thm|lem|cf|resp|vs|fig|sec|def|pp?|al|prop) \. )"
 )
 _STEP_LABEL = re.compile(r"\((?:[a-e]|[iv]+|\d|\*+|\\star|\\dagger)\)")
-_ENUMERATOR = re.compile(r"\( (?:[a-z]|[ivx]+|\d+|§) \) ")
+_NUMBERING = r"(?:[a-z]|[ivx]+|\d+)"
+_LABEL = re.compile(
+    rf"(?P<citing>\b(?:in|of|by|under|from|satisf\w+) )?\( (?:{_NUMBERING}|(?P<cited>§)) \) "
+    r"(?=(?P<closing>$|[.,] |(?:and|or|holds?|is|are|to|then|with) ))?"
+)
+"""As "(i)", which may number an item or refer to one."""
 
 
 class Prose:
@@ -42,7 +47,8 @@ class Prose:
         self.directives: list[Token] = []
         text = " ".join(self._words(tokens)) + " "
         text = _ABBREVIATION.sub(lambda found: found[1].replace(" . ", "") + " ", text)
-        text = re.sub(r"(?<=\d) \. (?=\d)", ".", _ENUMERATOR.sub(lambda found: "§ " * ("§" in found[0]), text))
+        text = re.sub(r"(?<=\d) \. (?=\d)", ".", _LABEL.sub(_as_reference, text))
+        text = re.sub(r"^(?:¶ )*(?:§ )+", "", text)  # the source of a statement
         self.sentences = list(_sentences(text.split()))
 
     def _words(self, tokens: Sequence[Token], follows_display: bool = False) -> Iterator[str]:
@@ -89,11 +95,18 @@ class Prose:
         elif (edge := _LIST.fullmatch(text)) or text == r"\item":
             label = stream.optional(token) or []
             yield "•" if edge is None else "⊢" if edge[1] == "begin" else "⊣"
-            yield from self._words(label) if edge is None and len(label) > 5 else []
+            yield from self._item(label) if edge is None else []
         elif text in (".", "!", "?", ",", ";", ":", "(", ")", r"\par", "⟹"):
             yield {"!": ".", "?": ".", ";": ",", ":": ",", r"\par": "¶"}.get(text, text)
         elif len(text) > 2 and text[0] == "\\" and not _SILENT.fullmatch(text):
             yield text
+
+    def _item(self, label: Sequence[Token]) -> list[str]:
+        """Its label may be a number, a case such as x ≤ 1, or words."""
+        words = [word for word in self._words(label) if word and word not in "().,"]
+        if len(words) == 1 and words[0][0] == "#":
+            return ["if", words[0], ","]
+        return [] if len(words) == 1 and re.fullmatch(rf"[a-z]?{_NUMBERING}|@\d+", words[0]) else words
 
     def _mathematics(self, token: Token, stream: Stream) -> Iterator[str]:
         is_doubled = token.text == "$" and bool(stream.waiting) and stream.waiting[-1].text == "$"
@@ -109,6 +122,7 @@ class Prose:
         if is_doubled:
             stream.take("$")
         if _STEP_LABEL.fullmatch(source(inside)):
+            yield from ("(", "a", ")")
             return
         for directive in (each for each in inside if each.text[0] == "%"):
             yield from self._special(directive, stream)
@@ -127,6 +141,11 @@ class Prose:
 
     def chain(self, word: str) -> Chain:
         return self.chains[int(word[1:])]
+
+
+def _as_reference(label: re.Match[str]) -> str:
+    is_reference = label["citing"] or label["cited"] or label["closing"] is not None
+    return (label["citing"] or "") + "§ " * bool(is_reference)
 
 
 def _until(stream: Stream, closer: str, opener: Token) -> list[Token]:

@@ -99,6 +99,7 @@ class _Reader:
         stated = self.statements.get(block.proves) if block.proves else None
         context = stated.for_proof() if stated else Context(self.background.facts_at(block))
         doubts = stated.doubts.inherited() if stated else Doubts(self.background.doubts_at(block))
+        doubts.unread += self.background.doubts_beside(block)
         if block.role == "proof" and not stated:
             doubts.unread.append(Doubt("the statement that this proves was not found before it"))
         scope = self.background.scope_at(block)
@@ -143,6 +144,8 @@ class _Reader:
             is_whole = len(parts) == 1
             place = block.place if is_whole else f"part {number} of {block.place}"
             self._passage(assertion, done, block, id if is_whole else f"{id}/{number}", place)
+        for token, words in done.remarks:
+            self.skip(token, f"{id}/remark", f"“{words[:200]}” is said in words, and was not checked")
 
     def _parts(self, assertion: Assertion, done: Pass) -> list[Assertion]:
         """A chain is one claim, unless only some of its links can be read."""
@@ -217,7 +220,7 @@ class _Reader:
                 if done.is_complete
                 else still_open(self.background.settings, assembly.facts, assembly.names),
                 notes=assembly.notes,
-                may_be_binary=bool(self.background.counts_bits)
+                may_be_binary=not self.background.has_natural_logs
                 and r"\log" in source(chain.tokens)
                 and not done.is_complete,
                 is_step=is_step,

@@ -48,6 +48,7 @@ class Block:
     """The labels in a proof's title."""
     sequel: Sequence[Token] = ()
     """The running text just after it."""
+    is_in_a_proof: bool = False
 
 
 class _Outliner:
@@ -161,6 +162,7 @@ class _Outliner:
         title = stream.optional(token) or []
         block = Block("proof", token, self.section, self.heading, environment, title=title)
         block.tokens = self._directives_above()
+        block.is_in_a_proof = any(each.role == "proof" for each in self.open)
         if _PROOF.fullmatch(environment):
             named = title or (stream.argument(token) if environment == "proofof" else [])
             block.names = (

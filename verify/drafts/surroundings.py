@@ -32,7 +32,15 @@ _GOES_ON = re.compile(
 )
 _RESTRICTS = re.compile(r"#\d|\b(?:small|large|case|regime|near|informal|asymptotic\w*)\b")
 _AFTERTHOUGHT = re.compile(
-    r"^(?:here|where|above|with|provided|for|in (?:the|this) (?:above|lemma|theorem|statement))\b"
+    r"^(?:here|where|above|with|provided|for|whenever|assuming|as long as"
+    r"|in (?:the|this) (?:above|lemma|theorem|statement))\b"
+)
+_REGIME = re.compile(r"\b(?:small|large|case|regime|near)\b")
+_ANOTHER = re.compile(r"\bpro(?:ve|of)\b.*(?:§|\b(?:lemma|theorem|proposition)\b)")
+_ROLE = re.compile(
+    r"@\d+(?: (?:,|and) @\d+)* (?:be|denotes?|is|are|stands?|represents?|never|cannot|does|can|must|will|lies?|takes?"
+    r"|ranges?|-)|\b(?:write|use|call|denote by|small|large|the (?:[\w-]+ ){1,2}?)"
+    r"(?<!\bof )(?<!\bin )(?<!\bon )(?<!\bto )(?<!\bat ) ?@\d+(?: (?:,|and) @\d+)*"
 )
 _LONGEST_SEQUEL = 600
 _SWEEPING = (
@@ -73,13 +81,26 @@ def in_words(sentence: Sentence, scope: Scope, at: Token) -> Iterator[Doubt]:
         yield Doubt(said, frozenset([DEPENDENT]))
 
 
-def around(block: Block) -> Iterator[Doubt]:
-    """A statement's title, or the sentence after it, may hold one of its hypotheses."""
+def roles(text: str, prose: Prose, scope: Scope) -> Iterator[str]:
+    """The letters that these words give a part to play, as "let γ be the discount factor" does. It may bound them."""
+    for found in _ROLE.finditer(text):
+        for word in re.findall(r"@\d+", found[0]):
+            yield from (subject.name for subject in subjects(word, prose, scope))
+
+
+def around(block: Block, lead: Sentence | None) -> Iterator[Doubt]:
+    """A statement's title, or the sentence before or after it, may hold one of its hypotheses."""
     title, sequel = Prose(block.title), Prose(block.sequel[:_LONGEST_SEQUEL])
     if any(_RESTRICTS.search(text) for text in title.sentences) and block.role == "claim":
         yield Doubt(f"the title “{source(block.title)}” was not read")
     if block.role == "claim" and _GOES_ON.match(source(block.tokens)):
         yield Doubt("the statement may go on with the hypotheses of an earlier one")
+    if block.role == "claim" and block.is_in_a_proof:
+        yield Doubt("the statement stands in a proof, whose hypotheses may hold in it")
+    if block.role == "proof" and block.proves and not block.names and lead and _ANOTHER.search(lead.text):
+        yield Doubt(f"the proof may be of another statement than {block.proves.place}")
+    if block.role == "claim" and lead is not None and _REGIME.search(lead.text):
+        yield Doubt(f"“{quoted(lead.text, lead.prose)[:200]}”, before the statement, was not read")
     text = next((text for text in sequel.sentences if text != "¶"), "")
     if _AFTERTHOUGHT.search(text) and re.search(r"[#@]\d", text) and block.role == "claim":
         yield Doubt(f"“{quoted(text, sequel)[:200]}”, after the statement, was not read")

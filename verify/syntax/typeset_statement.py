@@ -16,6 +16,7 @@ from verify.syntax.typeset import LATEX_RELATIONS, LatexPrinter
 
 _CLASSES = {"increasing": "nondecreasing", "decreasing": "nonincreasing", "lipschitz": "Lipschitz"}
 _CLASSES |= {"strongly_convex": "strongly convex", "bilipschitz": "bi-Lipschitz"}
+_RUNS = "a run in braces holds only the integers between its ends"
 
 
 def vectors_of(setting: Setting) -> set[str]:
@@ -41,6 +42,7 @@ class StatementPrinter(LatexPrinter):
             for name, classes in self.statement.functions.items():
                 notes += [rf"{self.name(name)}\ " + r",\ ".join(map(self.named, classes))] if classes else []
             notes += [*map(self.show, self.statement.given), *map(self.definition, self.statement.let)]
+            notes += [rf"\text{{{_RUNS}}}"] * self.setting.meaning.has_loose_run
             return self.chain(self.statement.claim) + (r",\qquad " + r",\ ".join(notes) if notes else "")
 
     def in_words(self) -> str:
@@ -75,6 +77,7 @@ class StatementPrinter(LatexPrinter):
                 for part in parts(term)
             )
             sentences += ["Each expectation is taken to be finite."] * has_means
+            sentences += [f"Here {_RUNS}."] * self.setting.meaning.has_loose_run
             return "\n".join(
                 [*sentences, "Then" if sentences else "We have", displayed(self.chain(self.statement.claim) + ".")]
             )
