@@ -16,6 +16,8 @@ from verify.report.draft import is_worth_a_look, message
 
 KEYS = ("on", "given", "let", "random", "independent", "vectors", "functions")
 OUTCOMES = ("proved", "refuted", "worth a look", "undecided", "failed", "not read")
+SECONDS = 20
+"""For each claim of a draft."""
 
 
 def formulas(corpus: Path) -> None:
@@ -51,7 +53,7 @@ def draft(path: Path) -> None:
     suite = verify.Suite.load(path)
     reading = time.perf_counter() - start
     outcomes = {each.id: "not read" for each in suite.skipped or ()}
-    for claim in run_claims(suite, suite.claims, jobs=1):
+    for claim in run_claims(suite, suite.claims, jobs=1, seconds=SECONDS):
         outcomes[claim.id] = "worth a look" if is_worth_a_look(claim) else claim.verdict or "failed"
         if outcomes[claim.id] in ("refuted", "worth a look", "failed"):
             print(f"  {message(claim)}")

@@ -9,12 +9,19 @@ import pytest
 
 import verify
 from verify.prover.explain.document import as_document
+from verify.prover.statement import printer_of
+
+
+def is_a_claim(row):
+    """That something is finite cannot be claimed, so such a row is refused and has no answer."""
+    return "true" in row and not row["claim"].endswith("< oo")
+
 
 KEYS = ("on", "given", "let", "random", "independent", "vectors", "functions", "outline")
 CORPORA = {
     path.name: claims
     for path in sorted((Path(__file__).parents[1] / "corpus").glob("*.json"))
-    if (claims := [row for row in json.loads(path.read_text(encoding="utf-8")) if "claim" in row and "true" in row])
+    if (claims := list(filter(is_a_claim, json.loads(path.read_text(encoding="utf-8")))))
 }
 
 
@@ -40,6 +47,8 @@ def test_a_counterexample_is_typeset_too(omniverify):
         ("Var[E[Y | X]] <= Var[Y]", {"random": "X, Y in R"}, ")^2 + (", "= 0 +"),
         ("Cov[X, Y]^2 <= Var[X]*Var[Y]", {"random": "X, Y in R"}, "{Cov}(X, Y)", "E}[(X - "),
         ("g(x) - g(y) <= g'(x)^2/2", {"functions": "g: strongly_convex(1)"}, "at all points", " 0 ("),
+        ("g(E[X]) <= E[g(X)]", {"functions": "g: convex", "random": "X in R"}, "from the right", "From (a)"),
+        ("Var[X] <= (b - E[X])*(E[X] - a)", {"random": "X in [a,b]"}, "Taking expectations", "h_1"),
         ("prod(1 - a[t], t, 1, n) >= 1 - sum(a)", {"vectors": "a in [0,1]^n"}, "induction on", "k_"),
     ],
 )
@@ -47,6 +56,20 @@ def test_a_proof_shows_its_reasons_and_no_trace_of_the_search(claim, keys, said,
     proof = verify.prove(claim, **keys).proof_latex
     assert said in proof
     assert unsaid not in proof
+
+
+@pytest.mark.parametrize(
+    ("claim", "keys", "said"),
+    [
+        ("floor(n) == n", {"on": "n in {x,x+1,...}"}, "only the integers"),
+        ("E[X[1]] == 0", {"random": "X ~ Normal(0, 1)^n"}, r"X_1, \dots, X_n \sim \mathcal{N}(0, 1)$"),
+        ("E[X*Y*Z] == 0", {"random": "X, Y, Z in R", "independent": "X, Y, Z"}, "$Z$ are mutually independent"),
+        ("E[dot(X, Y)] == 0", {"random": "X, Y in R^n", "independent": "X, Y"}, "the vectors $X$ and $Y$ are"),
+        ("g(1) >= g(0) + g'(0)", {"functions": "g: convex"}, "differentiable and convex"),
+    ],
+)
+def test_a_typeset_statement_says_what_its_reading_says(claim, keys, said):
+    assert said in printer_of(verify.Inequality(claim, **keys)).in_words()
 
 
 def compiled(passages, folder):
@@ -72,6 +95,15 @@ def test_every_answer_compiles(corpus, tmp_path):
         assert (verdict.proof_latex is not None) == (verdict.status == "proved"), row["claim"]
         passages.append(as_document(inequality, verdict))
     compiled(passages, tmp_path)
+
+
+@pytest.mark.latex
+def test_every_proof_for_the_paper_compiles(paper_run, tmp_path):
+    claims = json.loads((paper_run[1] / "report.json").read_text(encoding="utf-8"))["claims"]
+    proofs = {claim["id"]: (claim["evidence"] or {}).get("proof_latex") for claim in claims}
+    assert all(proof for id, proof in proofs.items() if id.endswith("/proof"))
+    assert "thm-2.1/proof" in proofs
+    compiled(filter(None, proofs.values()), tmp_path)
 
 
 @pytest.mark.latex

@@ -164,7 +164,7 @@ def _corpus():
     for path in sorted((Path(__file__).parents[1] / "corpus").glob("*.json")):
         rows = json.loads(path.read_text(encoding="utf-8"))
         for row in rows if isinstance(rows, list) else ():
-            if "claim" in row and "true" in row:
+            if "true" in row and not row["claim"].endswith("< oo"):  # that something is finite cannot be claimed
                 yield (
                     row["claim"],
                     {key: row[key] for key in KEYS if key in row} | ({"on": row["domain"]} if "domain" in row else {}),

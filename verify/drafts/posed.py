@@ -35,7 +35,7 @@ def posed(sentence: Sentence) -> str:
 
 def substitution(sentence: Sentence) -> str:
     """Such as "taking y to be x", or y ← x."""
-    for word in re.findall(r"@\d+", sentence.text):
+    for word in (found[0] for found in re.finditer(r"@\d+", sentence.text)):
         if any(token.text in (r"\leftarrow", r"\gets") for token in sentence.prose.chain(word).tokens):
             return word
     found = _SUBSTITUTION.search(sentence.text)

@@ -14,7 +14,7 @@ def printed_width(formula: str) -> int:
     """Roughly, in characters. A fraction is as wide as its wider half."""
     text = re.sub(r"\\text\{([^{}]*)\}", lambda words: "x" * len(words[1]), formula)
     text = re.sub(r" ([-+=<>]|\\le|\\ge|\\in|\\to) ", "xxx", text)
-    text = re.sub(r"\\(?:left|right|big[lr]|mathrm|mathbf|operatorname|,)| ", "", text)
+    text = re.sub(r"\\(?:left|right|bigg?[lr]|mathrm|mathbf|operatorname|,)| ", "", text)
     text = re.sub(r"\\(?:sum|prod|int)_", "xx", text)
     text = re.sub(
         r"\\(?!frac|binom)(log|exp|min|max|sin|cos|tan|Pr)?(?:[a-zA-Z]+|.)??(?![a-zA-Z])",
@@ -29,7 +29,7 @@ def printed_width(formula: str) -> int:
 def rows(formula: str) -> list[str]:
     """The formula, broken before signs that stand outside all groups, and outside all brackets but the long ones."""
     terms, depth = [""], 0
-    for token in re.findall(r"\\text\{ (?:and|or|for all) \}|\\big[lr][][()]|\\[a-zA-Z]+|\\.| [-+=<>] |.", formula):
+    for token in re.findall(r"\\text\{ (?:and|or|for all) \}|\\bigg?[lr][][()]|\\[a-zA-Z]+|\\.| [-+=<>] |.", formula):
         if depth == 0 and (token in _BREAKS or token.startswith(r"\text{")):
             terms.append("")
         depth += (token in ("{", "(", "[", r"\left", r"\begin")) - (token in ("}", ")", "]", r"\right", r"\end"))

@@ -124,7 +124,8 @@ class LatexPrinter(DecimalPrinter):
 
     def fenced(self, shown: str, left: str, right: str) -> str:
         if printed_width(shown) > ROW_WIDTH * 2 // 3:  # a row can break between these, and not after a \left
-            return rf"\bigl{left}{shown}\bigr{right}"
+            size = "bigg" if _TALL.search(shown) else "big"
+            return rf"\{size}l{left}{shown}\{size}r{right}"
         return rf"\left{left}{shown}\right{right}" if _TALL.search(shown) else f"{left}{shown}{right}"
 
     def bracketed(self, shown: str) -> str:
@@ -148,7 +149,7 @@ class LatexPrinter(DecimalPrinter):
                 or printed_width(shown) > ROW_WIDTH // 2
                 or (shown[-1:].isdigit() and text.startswith(r"\frac"))
             )
-            is_call = re.match(r"\(|\\left\(|\\bigl\(", text) and factors[place - 2].op == "var" and factor.size < 3
+            is_call = re.match(r"\(|\\left\(|\\bigg?l\(", text) and factors[place - 2].op == "var" and factor.size < 3
             shown += (r" \cdot " if needs_dot or is_call else " ") * bool(shown) + text
         return shown
 

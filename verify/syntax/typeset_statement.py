@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
 from itertools import groupby
 
@@ -10,7 +10,7 @@ from verify.kernel.ranges import Range
 from verify.kernel.reading import ATOM
 from verify.kernel.setting import Setting
 from verify.kernel.statement import Family, Let, Named
-from verify.kernel.terms import Expr, conjuncts, deep_recursion, parts
+from verify.kernel.terms import ONE, Expr, conjuncts, deep_recursion, node, parts, var
 from verify.syntax.line_breaks import displayed
 from verify.syntax.typeset import LATEX_RELATIONS, LatexPrinter
 
@@ -37,8 +37,12 @@ class StatementPrinter(LatexPrinter):
     def formula(self) -> str:
         with deep_recursion():
             notes = [*self.ranges(self.setting.ranges), *self.families(self.statement.vectors)]
-            notes += [rf"\text{{random }} {each}" for each in self.families(self.statement.random)]
-            notes += [rf"{self.names(group)} \text{{ independent}}" for group in self.statement.independent]
+            for family, names in _runs(self.statement.random):
+                shown = self.entries(family, names) if family.law else self.family(family, names)
+                notes.append(rf"\text{{random }} {shown}")
+            for group in self.statement.independent:
+                what = "independent" if len(group) > 1 else "with independent entries"
+                notes.append(rf"{self.names(group)} \text{{ {what}}}")
             for name, classes in self.statement.functions.items():
                 notes += [rf"{self.name(name)}\ " + r",\ ".join(map(self.named, classes))] if classes else []
             notes += [*map(self.show, self.statement.given), *map(self.definition, self.statement.let)]
@@ -51,16 +55,11 @@ class StatementPrinter(LatexPrinter):
                 f"${each}$" for each in (*self.ranges(self.setting.ranges), *self.families(self.statement.vectors))
             ]
             sentences = [f"Let {_listed(objects)}."] if objects else []
-            for each, (family, members) in zip(
-                self.families(self.statement.random), groupby(self.statement.random.values()), strict=True
-            ):
-                noun = "random vector" if family.length else "random variable"
-                sentences.append(f"Let ${each}$ be {f'{noun}s' if len(list(members)) > 1 else f'a {noun}'}.")
-            for group in self.statement.independent:
-                whose = "the entries of " * (len(group) == 1)
-                sentences.append(f"Assume that {whose}${self.names(group)}$ are independent.")
+            sentences += [self.random(family, names) for family, names in _runs(self.statement.random)]
+            sentences += map(self.independence, self.statement.independent)
             for name, classes in self.statement.functions.items():
-                kind = _listed([self.adjective(each) for each in classes]) if classes else "any function"
+                is_unsaid = self.setting.classes[name].differentiable and all(each.name != "smooth" for each in classes)
+                kind = _listed([*["differentiable"] * is_unsaid, *map(self.adjective, classes)] or ["any function"])
                 sentences.append(rf"Let ${self.name(name)}\colon \mathbf{{R}} \to \mathbf{{R}}$ be {kind}.")
             sentences += (
                 [f"Define {_listed([f'${self.definition(let)}$' for let in self.statement.let])}."]
@@ -81,6 +80,21 @@ class StatementPrinter(LatexPrinter):
             return "\n".join(
                 [*sentences, "Then" if sentences else "We have", displayed(self.chain(self.statement.claim) + ".")]
             )
+
+    def random(self, family: Family, names: Sequence[str]) -> str:
+        if family.law and family.length:
+            return f"Let ${self.entries(family, names)}$ be random variables."
+        noun = "random vector" if family.length else "random variable"
+        return f"Let ${self.family(family, names)}$ be {f'{noun}s' if len(names) > 1 else f'a {noun}'}."
+
+    def independence(self, group: Sequence[str]) -> str:
+        """In a group, a vector counts as a whole."""
+        who = _listed([f"${self.name(name)}$" for name in group])
+        if len(group) == 1:
+            return f"Assume that the entries of {who} are mutually independent."
+        if all(self.statement.random[name].length for name in group):
+            who = f"the vectors {who}"
+        return f"Assume that {who} are {'mutually ' * (len(group) > 2)}independent."
 
     def chain(self, claim: Expr) -> str:
         """Links that share a side are shown as one chain."""
@@ -106,13 +120,19 @@ class StatementPrinter(LatexPrinter):
         return [rf"{self.names(list(names))} \in {self.range(found.term)}" for found, names in runs]
 
     def families(self, families: Mapping[str, Family]) -> list[str]:
-        shown = []
-        for family, names in groupby(families, families.__getitem__):
-            entries = rf"\sim {self.named(family.law)}" if family.law else rf"\in {self.range(family.range.term)}"
-            shown.append(
-                f"{self.names(list(names))} {entries}" + (f"^{self.script(family.length)}" if family.length else "")
-            )
-        return shown
+        return [self.family(family, names) for family, names in _runs(families)]
+
+    def family(self, family: Family, names: Sequence[str]) -> str:
+        entries = rf"\sim {self.named(family.law)}" if family.law else rf"\in {self.range(family.range.term)}"
+        return f"{self.names(names)} {entries}" + (f"^{self.script(family.length)}" if family.length else "")
+
+    def entries(self, family: Family, names: Sequence[str]) -> str:
+        """One by one, since the power of a law would say that they are independent."""
+        if family.length is None:
+            return self.family(family, names)
+        assert family.law is not None
+        ends = [[self.show(node("subscript", (var(name), end))) for end in (ONE, family.length)] for name in names]
+        return ", ".join(r", \dots, ".join(pair) for pair in ends) + rf" \sim {self.named(family.law)}"
 
     def definition(self, let: Let) -> str:
         parameters = f"({self.names(let.parameters)})" if let.parameters else ""
@@ -127,6 +147,10 @@ class StatementPrinter(LatexPrinter):
         if len(named.parameters) > 1:
             return f"$({self.listed(named.parameters)})$-{word}"
         return f"${self.show(named.parameters[0], ATOM)}$-{word}" if named.parameters else word
+
+
+def _runs(families: Mapping[str, Family]) -> list[tuple[Family, list[str]]]:
+    return [(family, list(names)) for family, names in groupby(families, families.__getitem__)]
 
 
 def _listed(items: list[str]) -> str:

@@ -64,6 +64,11 @@ def _has_cases(goal: Goal) -> bool:
     return any(part.op == "if" and part.args[1:] != (ONE, ZERO) for part in parts(unguarded(goal.expr)))
 
 
+def _quantified(shown: Expr) -> list[Expr]:
+    """The letters after each "for all", from the outside in."""
+    return [shown.args[1].args[0], *_quantified(shown.args[0])] if shown.op == "for_all" else []
+
+
 class _Teller:
     """Each method appends its sentences to `lines`, and gives the phrases by which later ones can cite the step."""
 
@@ -77,6 +82,10 @@ class _Teller:
         self.assumed: dict[Expr, str] = {}
         self.openings: dict[Expr, str] = {}
         self.letters: dict[Expr, Expr] = {}
+        self.general: dict[int, list[Expr]] = {}
+        """For a step that holds for all values, the letters under which the reader knows them."""
+        self.chosen: dict[int, list[tuple[Expr, Expr]]] = {}
+        """The values that an instance has so far given to such letters."""
         self.last = ""
         """How the sentence just written is cited."""
         self.last_shown = ZERO
@@ -111,6 +120,8 @@ class _Teller:
 
     def state(self, claim: Expr, sources: Sequence[str], lines: list[Line], why: str = "", how: str = "") -> list[str]:
         """One sentence. `how` opens it, as "Summing" does, and `why` ends it."""
+        if (shown := readable(claim, self.names)).op == "==" and shown.args[0] is shown.args[1] and why:
+            return list(sources)
         hypotheses = {source for source in sources if source.startswith(_HYPOTHESIS)}
         if len(hypotheses) > 1:
             sources = [*(source for source in sources if source not in hypotheses), "the hypotheses"]
@@ -118,12 +129,12 @@ class _Teller:
             sources = [*(source for source in sources if source not in _DEFINITION.values()), "the definitions"]
         others = [source for source in dict.fromkeys(sources) if source != self.last]
         follows = self.last in sources
-        if follows and not others and readable(claim, self.names) is self.last_shown:
+        if follows and not others and shown is self.last_shown:
             self.script.restate(self.last, self.say(claim))
             return [self.last]
         if how:
             opening = (
-                f"{how} and using {listed(others)},"
+                f"{how}{',' * (' and ' in how)} and using {listed(others)},"
                 if follows and others
                 else f"{how}{f' in {listed(others)}' if others else ''},"
             )
@@ -133,7 +144,7 @@ class _Teller:
             opening = f"From {listed(others)} we get" if others else "We have"
         mark = self.say(claim)
         lines.append(f"{opening.replace('Summing in', 'Summing')} {mark}{f', {why}' if why else ''}.")
-        self.last, self.last_shown = self.script.cite(mark), readable(claim, self.names)
+        self.last, self.last_shown = self.script.cite(mark), shown
         return [self.last]
 
     def tell(self, place: int, lines: list[Line], is_awaited: bool = False) -> list[str]:
@@ -156,7 +167,7 @@ class _Teller:
             case logic.Unfold() | logic.Empty() if not is_awaited and claim.args[0].op in _DEFINITION:
                 return [_DEFINITION[claim.args[0].op]]
             case logic.Hypothesis():
-                return [self.hypothesis(claim, lines)] if self.is_worth_citing(claim) else []
+                return [self.hypothesis(place, lines)] if self.is_worth_citing(claim) else []
             case logic.Pointwise():
                 return self.pointwise(place, rule, lines, is_awaited)
             case logic.Cases():
@@ -170,9 +181,8 @@ class _Teller:
                 return self.induct(rule, premises, lines)
         sources = self.sources(premises, lines)
         match rule:
-            case logic.Instance():  # at a bare variable, it is what was cited
-                is_new = rule.term.op != "var" or any(part.op == "apply" for part in parts(claim))
-                return self.state(claim, sources, lines) if sources and is_new and claim.op != "forall" else sources
+            case logic.Instance():
+                return self.instance(place, rule, sources, lines)
             case logic.Vanishing() if claim.op == "forall":
                 return self.state(claim, sources, lines, "since the terms are nonnegative and add up to 0")
             case logic.Antiderivative():
@@ -195,16 +205,35 @@ class _Teller:
             self.setting.meaning.condition, self.setting.statement.given
         )
 
-    def hypothesis(self, claim: Expr, lines: list[Line]) -> str:
-        if claim in self.setting.of_classes:  # the reader is told which inequality a class of functions gives
-            function = next(part.value for part in parts(claim) if part.op == "apply").rstrip("'")
-            body = written(claim, self.names)
-            while body.op == "for_all" and Range.of_term(body.args[1]) == Range():
-                body = body.args[0]
-            mark = self.script.say(for_print(body))
-            lines.append(f"By the hypothesis on {self.script.say(function)}, at all points {mark}.")
-            return self.script.cite(mark)
-        return f"the hypothesis {self.script.say(written(claim, self.names))}"
+    def hypothesis(self, place: int, lines: list[Line]) -> str:
+        """The reader is told which inequality a class of functions gives."""
+        claim = self.steps[place].claim
+        body = written(claim, self.names)
+        self.general[place] = _quantified(body)
+        if claim not in self.setting.of_classes:
+            return f"the hypothesis {self.script.say(body)}"
+        applied = [str(part.value) for part in parts(claim) if part.op == "apply"]
+        function = applied[0].rstrip("'")
+        while body.op == "for_all" and Range.of_term(body.args[1]) == Range():
+            body = body.args[0]
+        mark = self.script.say(for_print(body))
+        is_one_sided = f"{function}'" in applied and not self.setting.classes[function].differentiable
+        side = " with its derivative taken from the right," * is_one_sided
+        lines.append(f"By the hypothesis on {self.script.say(function)},{side} at all points {mark}.")
+        return self.script.cite(mark)
+
+    def instance(self, place: int, rule: logic.Instance, sources: list[str], lines: list[Line]) -> list[str]:
+        claim, _, (general, *_) = self.steps[place]
+        letters = self.general.get(general, [])
+        chosen = [*self.chosen.get(general, ()), *((x, rule.term) for x in letters[:1] if x is not rule.term)]
+        self.general[place], self.chosen[place] = letters[1:], chosen
+        if not sources or claim.op == "forall":
+            return sources
+        values = [rule.term, *(value for _, value in chosen)]
+        if all(value.op == "var" for value in values) and not any(part.op == "apply" for part in parts(claim)):
+            return sources  # at a bare variable, it is what was cited
+        taken = [self.script.say(x, "=", for_print(written(value, self.names))) for x, value in chosen]
+        return self.state(claim, sources, lines, how=f"Taking {listed(taken)}" if taken else "")
 
     def is_plain_bound(self, place: int) -> bool:
         """Such as 0 ≤ E[X] ≤ 1 for X in [0,1]: one average against a number, because what it averages is so."""
@@ -237,6 +266,7 @@ class _Teller:
         self.script.rename(rule.variable, "mrql")
         sources = self.tell(self.steps[place].premises[0], inner, is_awaited)
         if inner:
+            self.general[place] = [rule.variable, *self.general.get(self.steps[place].premises[0], ())]
             shown = written(node("forall", (node("<=", (ZERO, node("bound", (), 0))), rule.claim.args[1])), self.names)
             within = node(shown.args[1].op, (rule.variable, *shown.args[1].args[1:]), shown.args[1].value)
             opening = self.openings.setdefault(within, f"Let {self.script.say(within)}.")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
@@ -12,7 +13,7 @@ from verify.kernel.arithmetic.rigorous import precision
 from verify.kernel.check import Lemma
 from verify.kernel.goals import Box, Goal, Unknown, is_definedness
 from verify.kernel.ranges import Span
-from verify.kernel.smoothness import smooth
+from verify.kernel.smoothness import shows_its_sign, smooth
 from verify.kernel.terms import (
     HALF,
     ONE,
@@ -25,6 +26,7 @@ from verify.kernel.terms import (
     parts,
     replace,
     split_coefficient,
+    terms_of,
     var,
 )
 from verify.prover.explain.script import Derivative, Line, Part, Piece, Script, Summand
@@ -53,6 +55,13 @@ def _is_long_polynomial(expr: Expr) -> bool:
     is_polynomial = all(part.op in ("add", "mul", "ipow", "num", "var") for part in parts(expr))
     signs = {split_coefficient(term)[0] > 0 for term in expr.args}
     return expr.op == "add" and is_polynomial and len(expr.args) > 2 and len(expr.variables) == 1 and len(signs) > 1
+
+
+def _bounds_by_modulus(claim: Goal) -> bool:
+    """Whether the goal is |u| − u ≥ 0 or |u| + u ≥ 0."""
+    formula = unguarded(claim.expr)
+    moduli = [term for term in terms_of(formula) if term.op == "abs" and not claim.strict]
+    return any(for_print(formula - each + side * each.args[0]) is ZERO for each in moduli for side in (1, -1))
 
 
 class Narrator:
@@ -92,6 +101,7 @@ class Narrator:
 
     def summands(self, terms: Sequence[Expr]) -> Sequence[Piece | str]:
         """The pieces of a sum whose terms stay apart."""
+        terms = [term for term in terms if for_print(term) is not ZERO]
         if len(terms) < 2:
             return [terms[0] if terms else ZERO]
         return [piece for term in terms for piece in ("+", Summand(self._printable(without_minus(term))))][1:]
@@ -119,7 +129,12 @@ class Narrator:
         return self.say(h, "=", self.shortest(claim), *more)
 
     def is_evident(self, claim: Goal) -> bool:
-        return isinstance(self.steps.get(claim), rules.Signs | None)
+        """The search may have taken a longer way to what the signs of the factors show."""
+        step = self.steps.get(claim)
+        if isinstance(step, rules.Multipliers):
+            with suppress(Unknown):
+                return shows_its_sign(claim._replace(expr=unguarded(claim.expr)))
+        return isinstance(step, rules.Signs | None)
 
     def core(self, claim: Goal) -> tuple[Expr, Goal]:
         """(factor, goal): what is left to show once the factors of a plain sign are taken out."""
@@ -138,7 +153,7 @@ class Narrator:
 
     def lines(self, claim: Goal, h: Expr) -> list[Line]:
         """Why the goal, whose formula the reader knows as `h`, holds."""
-        if claim not in self.steps:
+        if self.is_evident(claim):
             return [self.evident(claim, h)]
         if claim in self.told:
             return [f"We saw above that {self.define(h, claim, *sign(claim.strict))}."]
@@ -147,7 +162,8 @@ class Narrator:
         return list(self.tellers.get(type(step), _by_premises)(self, step, claim, h))
 
     def evident(self, claim: Goal, h: Expr) -> str:
-        shown = self.factored(claim.expr, claim.box)
+        is_guard_idle = isinstance(self.steps.get(claim), rules.Multipliers)
+        shown = self.factored(unguarded(claim.expr) if is_guard_idle else claim.expr, claim.box)
         if shown is ZERO:
             return f"Here {self.say(h, '=', 0)}."
         why = ", by bounding each term" if shown.op == "add" else ", by the signs of its factors"
@@ -169,16 +185,19 @@ class Narrator:
     def takes_words(self, claim: Goal) -> bool:
         """Whether a reader would want a reason, which the signs of the factors or one evaluation do not give."""
         is_plain = self.is_evident(claim) or isinstance(self.steps[claim], rules.Enclose)
-        return bool(claim.box) and not is_plain and not is_definedness(claim)
+        return bool(claim.box) and not (is_plain or _bounds_by_modulus(claim)) and not is_definedness(claim)
 
     def is_routine(self, claim: Goal) -> bool:
         """Whether the signs of the factors show it, once the ends are set aside and the branches resolved."""
+        if not self.takes_words(claim):
+            return True
         step = self.steps.get(claim)
-        is_product = isinstance(step, rules.Multipliers) and len(step.terms) == 1 and step.weight is ONE
+        terms = step.terms if isinstance(step, rules.Multipliers) and step.weight is ONE else ()
+        is_product = sum(ZERO not in term.factors for term in terms) == 1
         if isinstance(step, rules.Closure | rules.Faces | rules.Case) or is_product:
             assert step is not None
             return all(map(self.is_routine, step.premises(claim)))
-        return not self.takes_words(claim) or (isinstance(step, rules.Bisect) and step.cuts == ".")
+        return isinstance(step, rules.Bisect) and step.cuts == "."
 
     def is_outside(self, claim: Goal) -> bool:
         """Whether no point of this part meets the side conditions, so that its goal is the filler 1."""

@@ -109,7 +109,10 @@ def _numbers(lines: Sequence[Line]) -> dict[str, str]:
 def _paragraphs(lines: Sequence[Line], opening: str, number: str) -> Iterator[str]:
     words, count = [opening] if opening else [], 0
     for line in _unwrapped(lines):
-        if isinstance(line, Part):
+        if line is None:
+            yield from ["\n".join(words)] if words else []
+            words = []
+        elif isinstance(line, Part):
             yield from ["\n".join(words)] if words else []
             words, count = [], count + 1
             yield from _paragraphs(line.lines, f"\\textbf{{{number}{count}.}} {line.heading}:", f"{number}{count}.")
@@ -118,11 +121,16 @@ def _paragraphs(lines: Sequence[Line], opening: str, number: str) -> Iterator[st
     yield from ["\n".join(words)] if words else []
 
 
-def _unwrapped(lines: Sequence[Line]) -> Iterator[Line]:
-    """The argument for the sentence before runs on from it, and takes no number."""
+def _unwrapped(lines: Sequence[Line]) -> Iterator[Line | None]:
+    """The argument for the sentence before runs on from it, and None ends its paragraph.
+
+    It takes a number only if its own cases would be counted along with others.
+    """
+    is_alone = sum(isinstance(line, Part) for line in lines) == 1
     for line in lines:
-        if isinstance(line, Part) and line.heading.startswith("To see this"):
-            yield from (line.heading + ("." if "write" in line.heading else ":"), *line.lines)
+        is_argument = isinstance(line, Part) and line.heading.startswith("To see this")
+        if isinstance(line, Part) and is_argument and (is_alone or all(isinstance(each, str) for each in line.lines)):
+            yield from (line.heading + ("." if "write" in line.heading else ":"), *line.lines, None)
         else:
             yield line
 

@@ -86,6 +86,10 @@ def _simpler(expr: Expr) -> Expr:
             return add(*[-term for term in expr.args[1].args]) if has_minus else expr
         case "mul":
             return ZERO if first is ZERO else min(_ordered(expr), _with_exponential_inside(expr), key=lambda e: e.size)
+        case "abs" | "sqrt" if first is ZERO:
+            return ZERO
+        case "pow" if first is ZERO and expr.args[1].op == "num" and expr.args[1].value > 0:
+            return ZERO
         case "abs" if split_coefficient(first)[0] < 0:
             return call("abs", -first)
         case "xlog" if first is ZERO or expr.args[1] is ONE:
@@ -146,7 +150,11 @@ def _ordered(product: Expr) -> Expr:
             exponents.append(factor.args[0])
         else:
             factors.append(factor)
-    factors = [factor**times for factor, times in Counter(factors).items()]
+    powers: Counter[tuple[Expr, bool]] = Counter()
+    for factor in factors:  # a divisor is kept apart, since to cancel it would hide a step
+        base, n = (factor.args[0], factor.value) if factor.op == "ipow" else (factor, 1)
+        powers[base, n > 0] += n
+    factors = [base**n for (base, _), n in powers.items()]
     factors += [call("exp", add(*exponents))] if exponents else []
     roots = [(mul(*under) ** HALF) ** side for under, side in ((above, 1), (below, -1)) if under]
     return mul(*roots, *sorted(factors, key=_rank))

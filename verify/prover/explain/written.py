@@ -99,6 +99,8 @@ def readable(claim: Expr, names: Mapping[Expr, Expr]) -> Expr:
         terms = [term for each in terms_of(right) for term in _spread(each)] if left is ZERO else _spread(gap)
         left = add(*[-term for term in terms if split_coefficient(term)[0] < 0])
         right = add(*[term for term in terms if split_coefficient(term)[0] > 0])
+    if claim.op == "==" and left is ZERO:
+        left, right = right, left
     return node(claim.op, tuple(for_print(written(side, names, frozenset(claim.variables))) for side in (left, right)))
 
 

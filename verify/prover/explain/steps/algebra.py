@@ -15,11 +15,6 @@ from verify.prover.explain.steps.base import arguments, it_is_enough, tells
 from verify.prover.explain.tidy import for_print
 
 
-@tells(rules.Signs)
-def _signs(n: Narrator, step: rules.Signs, claim: Goal, h: Expr) -> Iterator[Line]:
-    yield n.evident(claim, h)
-
-
 @tells(rules.Combine)
 def _combine(n: Narrator, step: rules.Combine, claim: Goal, h: Expr) -> Iterator[Line]:
     factor, core = n.core(claim)
@@ -114,7 +109,9 @@ def _multipliers(n: Narrator, step: rules.Multipliers, claim: Goal, h: Expr) -> 
     shown = {each.expr: n.shortest(each) for each in premises if each.expr in factors} | {x: n.name() for x in hard}
     terms = [each for term in step.terms if for_print(each := _term(n, term, conditions, shown)) is not ZERO]
     meanings = f", where {listed(n.define(shown[x], each) for x, each in hard.items())}" if hard else ""
-    yield f"We have {n.say(ZERO if step.weight is ZERO else step.weight * h, '=', *n.summands(terms))}{meanings}."
+    is_shown = n.formulas.get(h) is claim.expr and [for_print(n.shortest(claim))] == list(map(for_print, terms))
+    if not is_shown or step.weight is not ONE:
+        yield f"We have {n.say(ZERO if step.weight is ZERO else step.weight * h, '=', *n.summands(terms))}{meanings}."
     if sizes := [str(len(term.basis)) for term in step.terms if len(term.basis) > 1]:
         named = "The other named factors" if hard else "The named factors"
         yield f"{named} are sums of {listed(sizes)} squares, whose matrices are in the certificate."

@@ -46,7 +46,9 @@ def _rolle(n: Narrator, step: rules.Rolle, claim: Goal, h: Expr) -> Iterator[Lin
     weight, form = step.chain[-1]
     slope = n.derivative(function, claim, x, taken + 1, weight)
     direction = -1 if any(side > 0 for side, _ in step.ends) else 1
-    if order > 2 or named:
+    if order == 2 and named and [m for _, m in step.zeros] == [2]:
+        reason = f"the sign of {n.say(n.derivative(h, claim, x, 1))} on either side"
+    elif order > 2 or named:
         reason = "Rolle's theorem"
     else:
         reason = "monotonicity" if order == 1 else "convexity" if direction > 0 else "concavity"

@@ -16,8 +16,15 @@ from verify.prover.explain.steps.base import arguments, tells
 
 def _cases(n: Narrator, cases: Iterable[tuple[str, Goal]], claim: Goal, h: Expr) -> Iterator[Line]:
     """Those that the hypotheses allow."""
-    for where, premise in cases:
-        if not (is_guarded(claim.expr) and premise.expr is ONE) and not n.is_outside(premise):
+    allowed = [
+        (where, premise)
+        for where, premise in cases
+        if not (is_guarded(claim.expr) and premise.expr is ONE) and not n.is_outside(premise)
+    ]
+    for where, premise in allowed:
+        if len(allowed) == 1 and where.startswith("At "):
+            yield from (f"By hypothesis, {where.removeprefix('At ')}.", *n.lines(premise, h))
+        else:
             yield Part(where, n.lines(premise, h))
 
 
