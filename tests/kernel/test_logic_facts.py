@@ -72,13 +72,17 @@ def test_a_named_law_has_its_moments(draft, law, mean, variance):
         "decreasing, lipschitz(1)",
         "bilipschitz(1, 2)",
         "convex, increasing",
+        "strongly_convex(1)",
+        "concave",
         "concave, smooth(1)",
         "strongly_convex(1), smooth(2)",
         "smooth(1), lipschitz(2)",
     ],
 )
-def test_the_members_of_a_class_meet_its_inequalities(draft, classes):
-    setting, chance, members = draft(functions=f"g: {classes}").setting, random.Random(classes), 0
+@pytest.mark.parametrize("with_derivative", [False, True])
+def test_the_members_of_a_class_meet_its_inequalities(draft, classes, with_derivative):
+    written = {"given": "g'(0) <= 9"} if with_derivative else {}
+    setting, chance, members = draft(functions=f"g: {classes}", **written).setting, random.Random(classes), 0
 
     def number():
         return Fraction(chance.randint(-2, 2))

@@ -123,8 +123,8 @@ def test_the_range_of_a_for_all_needs_a_value_too(draft):
 def test_definedness_does_not_pass_from_a_variable_to_a_term(draft):
     proof = draft("1/x == 1/x")
     proof.by(r.Congruence("1/x", ()))
-    general = "defined(y == y) for all y in R"
-    always = proof.by(r.Generalise(general, "y"), proof.by(r.Pointwise("defined(y == y)")))
+    general = "defined(y) for all y in R"
+    always = proof.by(r.Generalise(general, "y"), proof.by(r.Pointwise("defined(y)")))
     proof.by(r.Instance(general, "1/x"), always)
     assert proof.steps[-1].claim in proof.setting.obligations
     assert rejected(proof, "premises are not those needed")

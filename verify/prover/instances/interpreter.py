@@ -20,6 +20,8 @@ from verify.kernel.terms import Expr, node, var
 
 _DIGITS = 50
 _TIE = Fraction(1, 10**35)
+_CLOSE = 1e-20
+_RATIONAL = ("num", "mul", "ipow", "abs", "min", "max", "floor", "ceil")
 _TRIED = [Fraction(x) for x in ("0", "1/1000", "1/10", "1/2", "1", "2", "5", "20")]
 _LONGEST_SUM = 400
 _ARITHMETIC = Multiprecision(_DIGITS)
@@ -45,6 +47,12 @@ class Interpreter:
         self.lets = {each.name: each for each in statement.let}
         self.is_sampled = False
         """Whether some `for all` was tried at only a few of its values."""
+        self._met_a_tie = self._is_irrational = False
+
+    @property
+    def may_be_rounding(self) -> bool:
+        """Whether some comparison was too close to call. Among fractions of few digits, a tie is a true one."""
+        return self._met_a_tie and self._is_irrational
 
     @staticmethod
     def number(x: Any) -> Any:
@@ -72,13 +80,16 @@ class Interpreter:
             return self._notation(term, at)
         values = [self.value(arg, at) for arg in args]
         if op in ("<", "<=", "==", ">", ">="):
-            gap = _settled(values[1] - values[0], abs(values[0]) + abs(values[1]))
+            scale = abs(values[0]) + abs(values[1])
+            gap = _settled(values[1] - values[0], scale)
+            self._met_a_tie |= abs(gap) <= _CLOSE * (1 + scale)
             return {"<": gap > 0, "<=": gap >= 0, "==": gap == 0, ">": gap < 0, ">=": gap <= 0}[op]
         if op in ("floor", "ceil", "pow") and _settled(values[-1] - _mp.nint(values[-1]), 1) == 0:
             whole = int(_mp.nint(values[-1]))
             return _mp.mpf(whole) if op != "pow" else _ARITHMETIC.integer_power(values[0], whole)
         if op == "add":
             return _settled(_mp.fsum(values), max(map(abs, values)))
+        self._is_irrational |= op not in _RATIONAL
         names = {f"x{place}": value for place, value in enumerate(values)}
         return evaluate(node(op, tuple(map(var, names)), term.value), names, _ARITHMETIC)
 
@@ -169,6 +180,7 @@ class Interpreter:
             )
 
         if term.op == "diff":
+            self._is_irrational = True
             return _mp.diff(f, self.value(variable, at), int(numbers[0]))
         if term.op == "integral_over" or numbers[1] - numbers[0] > _LONGEST_SUM:
             raise NoValue("quadrature and long sums are too rough to judge a tight claim")
@@ -182,7 +194,7 @@ class Interpreter:
             return _spline(self.model.functions[name], self.value(term.args[0], at), order)
         let, moved = self.lets[name], {key: value for key, value in at.local.items() if "'" in key}
         if order:
-            inside = at._replace(local=moved)
+            inside, self._is_irrational = at._replace(local=moved), True
             return _mp.diff(
                 lambda x: self.value(let.formula, inside.bind(let.parameters[0], x)),
                 self.value(term.args[0], at),

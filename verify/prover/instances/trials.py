@@ -98,8 +98,9 @@ class Trials:
         except (Unknown, NotDefined):
             return  # it is outside a declared range, or a `for all` fails between the values that were tried
         with suppress(NotDefined):
-            if not Valuation(self.setting, evidence.point or {}, evidence.model).breaks_claim():
+            if Valuation(self.setting, evidence.point or {}, evidence.model).breaks_claim():
+                self.counterexample = evidence
+            elif not interpreter.may_be_rounding:
                 raise RuntimeError(
                     f"mpmath and the kernel disagree at {instance_text(self.setting, *layout.exact(exact))}"
                 )
-            self.counterexample = evidence
