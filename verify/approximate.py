@@ -16,7 +16,6 @@ from verify.kernel.functions import POLYGAMMAS, Between, record
 from verify.kernel.terms import Expr, holds
 
 Array = NDArray[np.float64]
-_LARGEST_FLOAT = Fraction(np.finfo(float).max)
 
 
 def _special(name: str) -> Callable[..., Any]:
@@ -84,13 +83,16 @@ class _Floats(Arithmetic[Any]):
     native = NATIVE
 
     def number(self, value: Fraction) -> Any:
-        return np.float64(value if abs(value) <= _LARGEST_FLOAT else np.inf if value > 0 else -np.inf)
+        try:
+            return np.float64(value.numerator / value.denominator)
+        except OverflowError:
+            return np.float64(np.inf if value > 0 else -np.inf)
 
     def pi(self) -> Any:
         return np.float64(np.pi)
 
     def integer_power(self, base: Any, n: int) -> Any:
-        return base ** self.number(Fraction(n))
+        return base * base if n == 2 else base ** self.number(Fraction(n))
 
     def apply(self, function: str, *args: Any) -> Any:
         return _UFUNCS[function](*args)
@@ -107,7 +109,8 @@ def evaluate_floats(expr: Expr, point: Mapping[str, ArrayLike]) -> Array:
     arrays = {name: np.asarray(values, dtype=float) for name, values in point.items()}
     with np.errstate(all="ignore"):
         value = np.asarray(evaluate(expr, arrays, _Floats()), dtype=float)
-    shape = np.broadcast_shapes(*(array.shape for array in arrays.values()))
+    shapes = {array.shape for array in arrays.values()}
+    shape = shapes.pop() if len(shapes) == 1 else np.broadcast_shapes(*shapes)
     return value if value.shape == shape else np.full(shape, value)
 
 

@@ -6,6 +6,7 @@ import html
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import Literal
 from xml.etree.ElementTree import Element, tostring
@@ -59,6 +60,7 @@ def paragraphs(proof: str) -> Iterator[tuple[int, str]]:
         )
 
 
+@lru_cache(maxsize=4096)
 def mathml(latex: str, *, display: bool = False) -> str:
     """The formula as HTML. It is a run of <math> elements, because a browser breaks a line only between two."""
     tree = _tree(latex)

@@ -19,13 +19,13 @@ from verify.kernel.statement import Statement
 from verify.kernel.terms import Expr, node, var
 
 _DIGITS = 50
-_TIE = Fraction(1, 10**35)
 _CLOSE = 1e-20
-_RATIONAL = ("num", "mul", "ipow", "abs", "min", "max", "floor", "ceil")
+_RATIONAL = ("abs", "min", "max", "floor", "ceil")
 _TRIED = [Fraction(x) for x in ("0", "1/1000", "1/10", "1/2", "1", "2", "5", "20")]
 _LONGEST_SUM = 400
 _ARITHMETIC = Multiprecision(_DIGITS)
 _mp = _ARITHMETIC.mp
+_TIE = _mp.mpf(10) ** -35
 
 
 class Place(NamedTuple):
@@ -47,6 +47,7 @@ class Interpreter:
         self.lets = {each.name: each for each in statement.let}
         self.is_sampled = False
         """Whether some `for all` was tried at only a few of its values."""
+        self._moments: dict[tuple[Expr, int | None, int | None], Any] = {}
         self._met_a_tie = self._is_irrational = False
 
     @property
@@ -70,6 +71,8 @@ class Interpreter:
         op, args = term.op, term.args
         if op == "var":
             return self._name(term.value, at)
+        if op == "num":
+            return _ARITHMETIC.number(term.value)
         if op == "if":
             return self.value(args[1 if self.value(args[0], at) else 2], at)
         if op in ("and", "or"):
@@ -89,6 +92,10 @@ class Interpreter:
             return _mp.mpf(whole) if op != "pow" else _ARITHMETIC.integer_power(values[0], whole)
         if op == "add":
             return _settled(_mp.fsum(values), max(map(abs, values)))
+        if op == "mul":
+            return _mp.fprod(values)
+        if op == "ipow":
+            return _ARITHMETIC.integer_power(values[0], term.value)
         self._is_irrational |= op not in _RATIONAL
         names = {f"x{place}": value for place, value in enumerate(values)}
         return evaluate(node(op, tuple(map(var, names)), term.value), names, _ARITHMETIC)
@@ -143,7 +150,7 @@ class Interpreter:
                 name = args[1].args[0].value
                 return all(self.value(args[0], at.bind(name, x)) for x in self._values(Range.of_term(args[1]), at))
             case "expectation" | "probability" | "variance" | "covariance":
-                return self._moment(term, at)
+                return self._moment(term, at) if at.local else self._remembered_moment(term, at)
             case "sum_over" | "prod_over" | "integral_over" | "diff":
                 return self._calculus(term, at)
         entries = [at._replace(entry=k) for k in range(1, (self._length(args[0], at.local) or 0) + 1)]
@@ -153,6 +160,12 @@ class Interpreter:
         if op == "norm":
             return _mp.norm(values, self.value(args[1], at))
         return {"total": _mp.fsum, "product": _mp.fprod, "largest": max, "smallest": min}[op](values)
+
+    def _remembered_moment(self, term: Expr, at: Place) -> Any:
+        is_conditional = term.op == "expectation" and len(term.args) > 1
+        if (key := (term, at.atom if is_conditional else None, at.entry)) not in self._moments:
+            self._moments[key] = self._moment(term, at)
+        return self._moments[key]
 
     def _moment(self, term: Expr, at: Place) -> Any:
         given = term.args[1:] if term.op == "expectation" else ()
@@ -241,7 +254,7 @@ class _Argument:
 
 def _settled(value: Any, scale: Any) -> Any:
     """0 where only rounding keeps the value from it."""
-    return _mp.zero if abs(value) <= _ARITHMETIC.number(_TIE) * scale else value
+    return _mp.zero if abs(value) <= _TIE * scale else value
 
 
 def _spline(spline: Spline, z: Any, order: int) -> Any:

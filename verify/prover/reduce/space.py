@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,12 +21,11 @@ from verify.kernel.terms import (
     Expr,
     combine,
     conjuncts,
-    factors_of,
     gap_of,
+    node,
     num,
     parts,
     replace,
-    terms_of,
     var,
     walk,
 )
@@ -105,19 +104,14 @@ class Space:
     def _values(self, formula: Expr, points: Points) -> Array:
         spend(0.3 + size(formula) * (60 + points.shape[1]) / 8000)
         found = evaluate_floats(formula, dict(zip(self.variables, points, strict=True)))
-        return np.broadcast_to(found, points.shape[1:])
+        return found if self.variables else np.broadcast_to(found, points.shape[1:])
 
     def scale(self, term: Expr, points: Points) -> Array:
         """The size of what is added up to give the term, against which rounding is measured."""
         return self._scale(self.plain(term), points)
 
     def _scale(self, formula: Expr, points: Points) -> Array:
-        with np.errstate(all="ignore"):
-            if formula.op == "add":
-                return np.asarray(np.sum([self._scale(term, points) for term in terms_of(formula)], axis=0))
-            if formula.op == "mul" and any(factor.op == "add" for factor in formula.args):
-                return np.asarray(np.prod([self._scale(factor, points) for factor in factors_of(formula)], axis=0))
-        return np.abs(self._values(formula, points))
+        return self._values(_magnitude(formula), points)
 
     def margin(self, gap: Expr, points: Points) -> Array:
         """The gap as a share of its scale. It is −1 where the gap is undefined, and 1 where it overflows."""
@@ -210,7 +204,8 @@ class Space:
     def _in_box(self, count: int) -> Points:
         rng, lo, hi, shape = self._rng, self._lo, self._hi, (len(self.variables), count)
         u, kind = rng.random(shape), rng.random(shape)
-        u = np.where(kind < 0.2, np.where(u < 0.5, (2 * u) ** 6, 1 - (2 * u - 1) ** 6), u)
+        near = u[kind < 0.2]
+        u[kind < 0.2] = np.where(near < 0.5, (2 * near) ** 6, 1 - (2 * near - 1) ** 6)
         far = np.exp(rng.normal(size=shape) * np.where(rng.random(count) < 0.15, 2.2, 0.9))
         with np.errstate(invalid="ignore"):
             one_sided = np.where(np.isfinite(lo), lo + far, hi - far)
@@ -296,6 +291,14 @@ class Space:
         for guard in self._guards:
             keep &= self._holds(guard, points)
         return np.asarray(points[:, keep])
+
+
+@lru_cache(maxsize=20_000)
+def _magnitude(formula: Expr) -> Expr:
+    """The formula with no cancellation among its terms."""
+    if formula.op == "add" or (formula.op == "mul" and any(factor.op == "add" for factor in formula.args)):
+        return node(formula.op, tuple(map(_magnitude, formula.args)))
+    return node("abs", (formula,))
 
 
 def _float(end: Fraction | None, infinity: float) -> float:

@@ -6,6 +6,7 @@ import random
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import cache
 from typing import TypeVar
 
 from hypothesis import HealthCheck, Phase, Verbosity, find, settings
@@ -23,6 +24,7 @@ T = TypeVar("T")
 _OFFSET = 3**50
 
 
+@cache
 def below(n: int) -> st.SearchStrategy[int]:
     # Hypothesis mixes in the literals of whatever modules are loaded. None is in this range, so the seed decides.
     return st.integers(_OFFSET, _OFFSET + n - 1).map(lambda k: k - _OFFSET)
