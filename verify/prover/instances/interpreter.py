@@ -45,8 +45,6 @@ class Interpreter:
     def __init__(self, statement: Statement, point: Point, model: Model) -> None:
         self.statement, self.point, self.model = statement, point, model
         self.lets = {each.name: each for each in statement.let}
-        self.is_sampled = False
-        """Whether some `for all` was tried at only a few of its values."""
         self._moments: dict[tuple[Expr, int | None, int | None], Any] = {}
         self._met_a_tie = self._is_irrational = False
 
@@ -226,7 +224,6 @@ class Interpreter:
         if found.integer and hi - lo < _LONGEST_SUM:
             yield from map(_mp.mpf, range(int(_mp.ceil(lo - 1e-30)), int(_mp.floor(hi + 1e-30)) + 1))
             return
-        self.is_sampled = True
         for centre in [end for end in (lo, hi, _mp.zero) if _mp.isfinite(end)]:
             for x in (centre + side * _ARITHMETIC.number(step) for step in _TRIED for side in (1, -1)):
                 is_inside = (lo < x or (found.lo_closed and x == lo)) and (x < hi or (found.hi_closed and x == hi))
