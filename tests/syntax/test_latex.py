@@ -129,6 +129,7 @@ def test_macros_expand_as_in_tex(macros, latex):
         (r"\log 2x \le 1", "argument of .log is ambiguous.*position 1"),
         (r"\log n/2 \le 1", "argument of .log is ambiguous"),
         (r"x^23 \le 1", "several digits needs braces"),
+        (r"x \le 1e-3", "power of ten"),
         (r"2\frac12 \le x", "beside a fraction"),
         (r"f(x) \le 1", "function f is not defined"),
         (r"\sin^{-1} x \le 1", "inverse"),

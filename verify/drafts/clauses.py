@@ -233,7 +233,9 @@ class Sentence:
                 start = self._display(clause) if is_participle else self._conclusion(clause, has_claim)
                 start = None if is_participle and has_claim else start
             elif clause.mode in ("if", "for", "all") and not is_leading:
-                start = self._next_claim(clause, has_own_range=bool(later) and later[0].mode in ("if", "for", "all"))
+                has_own_range = bool(later) and later[0].mode in ("if", "for", "all")
+                is_parallel = any(each.mode == clause.mode and each.formulas for each in found)
+                start = self._next_claim(clause, has_own_range, is_parallel)
             found += [clause] if start is None else clause.cut(start)
         return found
 
@@ -265,12 +267,12 @@ class Sentence:
         self.is_ambiguous |= len(claimed) > 1 or is_concluded
         return claimed[0] if claimed else candidates[-1][0]
 
-    def _next_claim(self, clause: Clause, has_own_range: bool) -> int | None:
-        """In "A for x < 1, and B for x > 1", B is no hypothesis of A."""
+    def _next_claim(self, clause: Clause, has_own_range: bool, is_parallel: bool) -> int | None:
+        """In "A for x < 1, and B for x > 1", B is no hypothesis of A. Nor is it in "if x < 1, A; if x > 1, B"."""
         gaps = list(self._gaps(clause))
         for start, between, chain, opens_display in gaps:
             is_certain = opens_display or (has_own_range and start == gaps[-1][0])
-            if is_certain or (between[:1] == [","] and len(between) > 1 and not is_bound(chain)):
+            if is_certain or (between[:1] == [","] and (len(between) > 1 or is_parallel) and not is_bound(chain)):
                 self.is_ambiguous |= not is_certain
                 return start
         return None
@@ -300,7 +302,15 @@ class Sentence:
             previous.mode == "claim" and not previous.formulas and not re.search("valid|hold|true", said[-24:])
         )
         is_followed = any(each.asserts for each in self.clauses[place + 1 :])
-        return is_followed and (follows_cue or _STARTS_ANEW.search(previous.text) is not None)
+        return is_followed and (follows_cue or bool(_STARTS_ANEW.search(previous.text)) or self._is_parallel(place))
+
+    def _is_parallel(self, place: int) -> bool:
+        """As the second "if" is in "if x < 1 then A, if x > 1 then B"."""
+        previous, clause, following = self.clauses[place - 1 : place + 2]
+        is_joined = _STARTS_ANEW.search(clause.text) or _ADDS.match(f"{following.cue} {following.text}")
+        has_twin = any(each.mode == clause.mode and each.formulas for each in self.clauses[:place])
+        is_answered = re.match("then|we |one ", following.cue) is not None
+        return (has_twin or is_answered) and previous.text.endswith(", ") and not is_joined
 
 
 def is_bound(chain: Chain) -> bool:

@@ -83,8 +83,9 @@ def _displaces(new: Fact, old: Fact, together: list[Fact], is_further: bool) -> 
         return new.is_definition or is_mended or is_anew
     if new.is_definition:
         return old.sort in ("function", "number")
-    if old.bound is None:
-        return False
+    if old.bound is None:  # "for |x| ≤ 1" is over at the next "for x ≥ 0"
+        is_anew = {old.mode, new.mode} <= {"for", "all"} and is_local and not is_further and new.bound is not None
+        return is_anew and isinstance(old.content, Condition) and old.subjects == new.subjects
     if new.mode == "all" or (new.mode == "for" and old.mode in ("for", "all") and is_local and not is_further):
         is_over = _requantifies(old.bound, [fact for fact in together if fact.mode == new.mode])
         return is_over or (

@@ -13,7 +13,7 @@ from verify.syntax.latex import chains
 from verify.syntax.latex.chains import Subject
 from verify.syntax.latex.cursor import split
 from verify.syntax.latex.grammar import Reader
-from verify.syntax.latex.scope import Scope
+from verify.syntax.latex.scope import GREEK, Scope
 from verify.syntax.latex.sets import Set, read_law, read_set
 from verify.syntax.latex.tokens import Token, Unread
 from verify.syntax.latex.tree import ONE, ZERO, Node, call, infix, name, number
@@ -27,6 +27,9 @@ _LAWS = {
     "poisson": ("Poisson", "parameter|mean|rate"),
     "exponential": ("Exponential", "rate"),
 }
+_GREEK = rf"(?:{'|'.join(sorted(GREEK))})"
+_STYLES = {"integer|natural|whole": (rf"(?!ell){_GREEK}|[u-z]",), "vector|random": (_GREEK, "[A-Z]", "[u-z]")}
+"""For these nouns, the classes of letters that one list seldom mixes."""
 
 
 def deviation(variance: Node) -> Iterator[Condition]:
@@ -45,7 +48,7 @@ class Describer:
         self.token = prose.chain(description.formulas[0]).token
 
     def facts(self) -> Iterator[Content]:
-        named = [subjects(word, self.prose, self.scope) for word in self.description.formulas]
+        named = [subjects(word, self.prose, self.scope) for word in self.description.formulas if self._shares(word)]
         if not all(named):
             raise Unread("the subject of these words is not a name", self.token)
         everyone = [subject for each in named for subject in each]
@@ -55,6 +58,17 @@ class Describer:
             yield from self._independence(everyone)
         if self.words & {"iid", "identically"} and not self._law():
             self.scope.assume("that the variables are identically distributed was not used")
+
+    def _shares(self, word: str) -> bool:
+        """In "integers n ≥ 1 and x > 0", the noun may well be meant of n alone. The style of the letters tells."""
+        styles = next((styles for nouns, styles in _STYLES.items() if re.search(nouns, self.phrase)), ())
+        letters = [subjects(each, self.prose, self.scope) for each in (word, self.description.nearest)]
+        if word[0] == "@" or not all(letters):
+            return True
+        this, nearest = ([bool(re.match(style, each[0].name)) for style in styles] for each in letters)
+        if this != nearest:
+            self.scope.assume(f"“{self.phrase}” was not taken to be said of {letters[0][0].name}")
+        return this == nearest
 
     def _independence(self, everyone: list[Subject]) -> Iterator[Content]:
         """A list X_1, …, X_n is independent entry by entry, and a random vector only as a whole."""

@@ -54,7 +54,8 @@ _RUN = r"[#@]\d+(?: (?:,|and|, and) [#@]\d+(?! -))*"
 _TAIL = (
     r"(?: (?:(?:(?:taking|with|(?:that |and )?takes?) (?:its )?values? |supported |bounded |lying )?"
     r"(?:in|on|over) (?:the interval )?@\d+|(?<=independent )of @\d+|with full support"
-    r"|(?:with|and) (?:finite )?(?:mean|expectation|variance prox(?:y|ies)|variance|parameter|rate)(?: [@#]\d+| zero)?"
+    r"|(?:with|and|, with) (?:finite )?(?:mean|expectation|variance prox(?:y|ies)|variance|parameter|rate)"
+    r"(?: [@#]\d+| zero)?"
     rf"|(?:{COMPARATIVE}) (?:@\d+|\d+)|(?:strictly )?between @\d+ and @\d+"
     r"|with (?:a )?finite (?:\w+ )?moments?|almost surely|as(?! #)))*"
 )
@@ -66,7 +67,7 @@ _PATTERNS = (
     ),
     re.compile(rf"(?<![\w-])(?P<phrase>{_PHRASE}) (?P<run>{_RUN})(?! -)(?P<tail>{_TAIL})"),
     re.compile(
-        rf"(?P<run>@\d+)(?: (?:be|is|are|lies?))?(?P<phrase>)"
+        r"(?P<run>@\d+(?: (?:,|and|, and) @\d+)*)(?: (?:be|is|are|lies?))?(?P<phrase>)"
         rf"(?= (?:takes? values? )?(?:in|(?:strictly )?between|{COMPARATIVE}) @)(?P<tail>{_TAIL})"
     ),
 )
@@ -91,6 +92,8 @@ class Description:
     tail: str
     formulas: list[str]
     """Those that name its subjects."""
+    nearest: str
+    """The one beside the words."""
     law: str = ""
 
 
@@ -100,14 +103,13 @@ def descriptions(text: str) -> tuple[list[Description], str]:
 
     def taken(match: re.Match[str]) -> str:
         parts, formulas = match.groupdict(""), FORMULA.findall(match["run"])
+        is_subject = match.start("run") == match.start()
         is_plural = re.search(rf"{_NOUN}(?<=s)\b| are ", match[0]) is not None
         if _QUALIFIED.search(match.string, 0, match.start()) or _CONDITIONAL.match(match.string, match.end()):
             return match[0]
-        if match.start("run") == match.start() and _GOVERNED.search(
-            match.string, 0, match.end("run") - len(formulas[-1])
-        ):
+        if is_subject and _GOVERNED.search(match.string, 0, match.end("run") - len(formulas[-1])):
             return match[0]
-        if match.start("run") == match.start() and _GOVERNED.search(match.string, 0, match.start()):
+        if is_subject and _GOVERNED.search(match.string, 0, match.start()):
             formulas = formulas[1:]  # “x in [0,1] and y are …”
         is_shared = (
             is_plural
@@ -115,13 +117,14 @@ def descriptions(text: str) -> tuple[list[Description], str]:
             or (
                 not re.search(_NOUN, parts["phrase"])
                 and not parts.get("article")
-                and " is " not in match[0]
+                and not re.search(" (?:is|lies) ", match[0])
                 and "#" not in match["run"]
             )
         )
-        own = formulas if is_shared else formulas[-1:] if "early" in parts else formulas[:1]
+        nearest = formulas[-1 if is_subject else 0]
         tail = parts.get("early", "") + parts["tail"]
-        found.append(Description(match[0], parts["phrase"], tail, own, parts.get("law") or parts.get("named_law", "")))
+        law = parts.get("law") or parts.get("named_law", "")
+        found.append(Description(match[0], parts["phrase"], tail, formulas if is_shared else [nearest], nearest, law))
         return f"{match['run']} {' '.join(re.findall(r'#[0-9]+', tail))}"
 
     # "A random variable X with mean μ is sub-Gaussian" holds two descriptions of X.

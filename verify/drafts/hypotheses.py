@@ -146,6 +146,8 @@ class Hypotheses:
         yield from (Declaration(x, "foreign", detail="variable") for x in _constants_with_a_range(chain))
         if defined := self._definition(chain):
             yield _usual(defined) or defined
+            if self.clause.cue and not set(signs) <= {"=", ":=", "=:", r"\to"}:  # as in "let δ = ε/2 < 1"
+                self.doubts.append(f"the bound in “{quoted(word, self.prose)}” (line {self.at.line}) was not assumed")
         elif signs == [r"\to"] and ":" in source(chain.members[0]):
             yield from self._signature(word)
         elif not signs:

@@ -11,6 +11,7 @@ from verify.syntax.latex.tokens import source
 _REWORDED = {
     r"\bin (?:any|either|each|every) case\b": "regardless",
     r"\bin (?:this|that|which) case\b": "then",
+    r"(#\d+) the (?:bound|estimate|identity|inequality)(?= #)": r"\1 ,",
     r"^if not ,": "otherwise ,",
     r"\bfor (?:example|instance)\b": "eg",
     r"\bnot? (?:smaller|less) than\b|\b(?:greater|larger) than or equal to\b": "at least",

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from verify.drafts import reach
 from verify.drafts.clauses import EXISTENCE, Clause, Mode, Sentence, Unit, is_bound
 from verify.drafts.context import Context
 from verify.drafts.descriptions import Description, descriptions, meanings, subjects
@@ -26,14 +27,8 @@ from verify.syntax.latex.tokens import Token, source
 from verify.syntax.latex.tree import Node
 
 _NAMES_AN_EVENT = re.compile(r"\b(?:be|denote) the event\b")
-_FURTHER = re.compile(r"\b(?:moreover|addition|additionally|further|furthermore|also)\b")
-_LEAVES_CASE = re.compile(r"\b(?:otherwise|else|remaining|other case|regardless|cases|in general|conversely)\b")
 _EQUIVALENT = re.compile(r"following (?:\w+ )?are equivalent|(?:one|either) of the following|if and only if ,? ?$")
 _IS_SUBJECT = r" (?:is|satisfies|has) (?!clear|trivial|true|obvious|immediate)"
-_DISMISSES = re.compile(
-    r"\b(?:is|are) (?:\w+ )?(?:trivial|clear|obvious|immediate|easy|done|true|known)\b|trivially|nothing to"
-    r"|^[^#]*\b(?:claim|lemma|statement|result) (?:holds|follows) (?:for|if|when) #\d+$"
-)
 _PLACE = re.compile(r"\b(?:on|at|in|over|above|below) (?:the \w+ )?(@\d+)")
 
 
@@ -50,17 +45,6 @@ class Assertion:
     """The whole chain, of which this may be one link."""
     nodes: Sequence[Node] = ()
     """For a claim that is made in words."""
-
-
-def _may_widen(clause: Clause) -> bool:
-    """Whether its words may free a claim from the "if" of the claim before it."""
-    if clause.mode != "claim" and clause.formulas:
-        return False
-    return "always" in clause.cue + clause.text or bool(unread(clause.text, is_claimed=True, in_proof=False))
-
-
-def _claims_in_words(sentence: Sentence) -> bool:
-    return any(_may_widen(clause) for unit in sentence.units for clause in unit.claims)
 
 
 class Pass:
@@ -122,7 +106,7 @@ class Pass:
         self.context.drop(fact for fact, last in self._substitutions.items() if last < self.number)
         is_skipped = self._comments(text)
         sentence = Sentence(re.sub(r"%\d+ ?", "", text).strip(), self.prose, opening, self.in_proof)
-        if _LEAVES_CASE.search(sentence.text):
+        if reach.leaves_the_case(sentence):
             self._expire("if", "case")
         if not self.in_proof and self.assertions and "in general" in sentence.text:
             self._expire("for", "all")
@@ -140,10 +124,10 @@ class Pass:
         made = len(self.assertions)
         for unit in sentence.units:
             self._unit(unit, sentence, wheres, SKIPPED if is_skipped else sentence.obstacle)
-        is_in_words = len(self.assertions) == made and _claims_in_words(sentence)
+        is_in_words = len(self.assertions) == made and reach.claims_in_words(sentence)
         if self.assertions and not self.in_proof and (is_in_words or sentence.remark):
             self.remarks.append((self.at, quoted(text if is_in_words else sentence.remark, self.prose)))
-        if self.in_proof and _DISMISSES.search(sentence.text):
+        if self.in_proof and reach.dismisses_a_case(sentence):
             self._dismiss()
         return sentence
 
@@ -191,12 +175,12 @@ class Pass:
             self._doubt(f"the event at line {self.at.line} was not read")
             facts = [fact for fact in facts if not isinstance(fact.content, Condition)]
         self.doubts.hypotheses += [Hypothesis(fact, since) for fact in facts]
-        context.add(facts, is_further=_FURTHER.search(sentence.text) is not None)
+        context.add(facts, is_further=reach.goes_further(sentence))
         self.scope.measured |= reader.scope.measured
         return facts
 
     def _unit(self, unit: Unit, sentence: Sentence, wheres: Sequence[Clause], obstacle: str) -> None:
-        if not self.in_proof and self.assertions and any(map(_may_widen, (*unit.before, *unit.claims))):
+        if not self.in_proof and self.assertions and any(map(reach.may_widen, (*unit.before, *unit.claims))):
             self._expire("if")
         scope = self.context.scope(self.scope)
         defined = [word for clause in unit.claims for word in clause.formulas if self._defines(word, sentence, scope)]
@@ -212,7 +196,7 @@ class Pass:
         for fact in own if self.in_proof else ():
             if fact.is_definition and fact.subjects & ranged:
                 self._substitutions[fact] = self.number + (not any(clause.asserts for clause in unit.claims))
-        if self.assertions and _claims_in_words(sentence):
+        if self.assertions and reach.claims_in_words(sentence):
             self._apart.update(fact for fact in own if not fact.is_definition or fact.mode != "where")
         if sentence.has_arrow or any(
             fact.mode in ("if", "for") and fact.bound and fact.bound.side == 0 for fact in own

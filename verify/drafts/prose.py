@@ -37,6 +37,7 @@ _LABEL = re.compile(
     r"(?=(?P<closing>$|[.,] |(?:and|or|holds?|is|are|to|then|with) ))?"
 )
 """As "(i)", which may number an item or refer to one."""
+_SEAM = re.compile(r"^\d, \d|(?<!,) (?:[-+/]|\\cdot|\\times)")
 
 
 class Prose:
@@ -46,10 +47,24 @@ class Prose:
         """The formulas that could not even be cut into members."""
         self.directives: list[Token] = []
         text = " ".join(self._words(tokens)) + " "
+        text = re.sub(r"; (?=(?:if|when|whenever|for) )", ", and ", text).replace(";", ",")  # a new claim
         text = _ABBREVIATION.sub(lambda found: found[1].replace(" . ", "") + " ", text)
         text = re.sub(r"(?<=\d) \. (?=\d)", ".", _LABEL.sub(_as_reference, text))
         text = re.sub(r"^(?:¶ )*(?:§ )+", "", text)  # the source of a statement
+        self._mark_continued(text)
         self.sentences = list(_sentences(text.split()))
+
+    def _mark_continued(self, text: str) -> None:
+        """A formula may go on past its end, as x ≤ 1,000 does, or $x \\le y$ $+ 1$."""
+        for found in re.finditer(r"#(\d+) (?:percent|(, )?(@\d+))", text):
+            chain = self.chains[int(found[1])]
+            seam = (
+                source(chain.tokens[-1:])
+                + (found[2] or " ")
+                + source(self.chain(found[3]).tokens[:3] if found[3] else ())
+            )
+            if not found[3] or _SEAM.search(seam):
+                self.broken[int(found[1])] = Unread("it is unclear where this formula ends", chain.token)
 
     def _words(self, tokens: Sequence[Token], follows_display: bool = False) -> Iterator[str]:
         stream, word = Stream(tokens), ""
@@ -60,7 +75,7 @@ class Prose:
                     yield "."
                 word, follows_display = word + text, False
                 continue
-            if _SILENT.fullmatch(text) and text not in (r"\[", r"\(", "\\\\", "\\ ", r"\,", r"\;", r"\quad"):
+            if _SILENT.fullmatch(text) and text not in (r"\%", r"\[", r"\(", "\\\\", "\\ ", r"\,", r"\;", r"\quad"):
                 continue
             yield from [word.lower()] if word.strip("-") else [","] * (len(word) > 1)
             word = ""
@@ -97,13 +112,15 @@ class Prose:
             yield "•" if edge is None else "⊢" if edge[1] == "begin" else "⊣"
             yield from self._item(label) if edge is None else []
         elif text in (".", "!", "?", ",", ";", ":", "(", ")", r"\par", "⟹"):
-            yield {"!": ".", "?": ".", ";": ",", ":": ",", r"\par": "¶"}.get(text, text)
+            yield {"!": ".", "?": ".", ":": ",", r"\par": "¶"}.get(text, text)
+        elif text in (*"<>=+≤≥≠∈", r"\%"):
+            yield "percent" if text == r"\%" else text
         elif len(text) > 2 and text[0] == "\\" and not _SILENT.fullmatch(text):
             yield text
 
     def _item(self, label: Sequence[Token]) -> list[str]:
         """Its label may be a number, a case such as x ≤ 1, or words."""
-        words = [word for word in self._words(label) if word and word not in "().,"]
+        words = [word for word in self._words(label) if word and word not in "().,;"]
         if len(words) == 1 and words[0][0] == "#":
             return ["if", words[0], ","]
         return [] if len(words) == 1 and re.fullmatch(rf"[a-z]?{_NUMBERING}|@\d+", words[0]) else words

@@ -135,6 +135,7 @@ def _opaque(passage: Passage, assembly: Assembly) -> str:
     sides = [[assembly.expanded(free_names(side)) for side in claim.args] for claim in passage.claims]
     for x in passage.unknown:
         is_placed = any([{x}, set()] in (each, each[::-1]) for each in sides) and name(x) in passage.claims[0].args
+        is_placed |= all(side.op == "name" for side in passage.claims[0].args)
         is_variable = not passage.is_step and not is_placed and (x in GREEK or len(x) == 1) and x.islower()
         if not is_variable and any(sum(x in side for side in each) == 1 for each in sides):
             return x

@@ -7,14 +7,13 @@ from functools import cache
 
 from verify.kernel import logic
 from verify.kernel.binders import opaque_parts
-from verify.kernel.definitions import DEFINITIONS, expand
-from verify.kernel.goals import Goal
 from verify.kernel.logic.base import Cited, Context
 from verify.kernel.ranges import Range, integers
-from verify.kernel.terms import COMPARISONS, ONE, ZERO, Expr, conjuncts, negation, node, parts, replace
+from verify.kernel.terms import COMPARISONS, ONE, ZERO, Expr, conjuncts, negation, node, parts
 from verify.kernel.theorem import Theorem
-from verify.prover.explain.leaves import Leaf, is_linear, leaf
-from verify.prover.explain.narrator import Narrator, sign, unguarded
+from verify.prover.explain.leaves import is_linear, leaf
+from verify.prover.explain.narrator import Narrator, unguarded
+from verify.prover.explain.reasons import Reasons
 from verify.prover.explain.script import Line, Part, Script, listed
 from verify.prover.explain.steps import TELLERS
 from verify.prover.explain.tidy import for_print
@@ -59,11 +58,6 @@ def explain_steps(script: Script, theorem: Theorem) -> list[Line]:
     return _Teller(script, theorem).proof()
 
 
-def _has_cases(goal: Goal) -> bool:
-    """Such as those that define a binomial coefficient."""
-    return any(part.op == "if" and part.args[1:] != (ONE, ZERO) for part in parts(unguarded(goal.expr)))
-
-
 def _quantified(shown: Expr) -> list[Expr]:
     """The letters after each "for all", from the outside in."""
     return [shown.args[1].args[0], *_quantified(shown.args[0])] if shown.op == "for_all" else []
@@ -77,11 +71,10 @@ class _Teller:
         self.context = Context(self.setting, [Cited(lemma.setting, lemma.used) for lemma in theorem.cited])
         self.narrator = Narrator(script, theorem.evidence.lemmas, TELLERS)
         self.names = abbreviations(self.setting)
-        self.leaf = cache(leaf)
+        self.leaf, self.reasons = cache(leaf), Reasons(self.narrator, self.names)
         self.cited: dict[int, list[str]] = {}
         self.assumed: dict[Expr, str] = {}
         self.openings: dict[Expr, str] = {}
-        self.letters: dict[Expr, Expr] = {}
         self.general: dict[int, list[Expr]] = {}
         """For a step that holds for all values, the letters under which the reader knows them."""
         self.chosen: dict[int, list[tuple[Expr, Expr]]] = {}
@@ -102,9 +95,6 @@ class _Teller:
         is_alike = len(conjuncts(self.setting.conclusion)) == len(conjuncts(self.setting.statement.claim))
         own = dict(links) if is_alike else {self.setting.conclusion: self.setting.statement.claim}
         return self.script.say(own.get(claim) or readable(claim, self.names))
-
-    def term(self, term: Expr) -> str:
-        return self.script.say(written(term, self.names))
 
     def conclude(self, place: int, lines: list[Line]) -> None:
         """Tell a step that the reader is waiting for, even if it would otherwise go without saying."""
@@ -303,53 +293,8 @@ class _Teller:
         if not hard and not is_awaited and (found.is_restated or is_about_outcomes or is_identity):
             return sources
         if all(map(self.narrator.is_routine, hard)):
-            return self.state(claim, sources, lines, self.evident(rule, found, hard))
-        cited = self.state(claim, sources, lines, self.weights(rule, is_argued=True))
-        lines.append(self.argument(rule, found, [goal for goal in hard if not self.narrator.is_routine(goal)]))
+            return self.state(claim, sources, lines, self.reasons.evident(rule, found, hard))
+        cited = self.state(claim, sources, lines, self.reasons.weights(rule, is_argued=True))
+        lines.append(self.reasons.argument(rule, found, [goal for goal in hard if not self.narrator.is_routine(goal)]))
         self.last = ""
         return cited
-
-    def weights(self, rule: logic.Pointwise, is_argued: bool = False) -> str:
-        """Numbers go without saying, unless an argument follows that the reader needs them for."""
-        multipliers = [multiplier for multiplier, _ in rule.multiples]
-        if not any(multiplier.size > 1 or (is_argued and multiplier is not ONE) for multiplier in multipliers):
-            return ""
-        shown = listed(self.script.say(readable(multiplier, self.names)) for multiplier in multipliers)
-        return f"with the multiplier{'s' * (len(multipliers) > 1)} {shown}"
-
-    def evident(self, rule: logic.Pointwise, found: Leaf, hard: Sequence[Goal]) -> str:
-        if not found.goals:
-            return "" if found.premises else "on expanding both sides"
-        weights, rest = self.weights(rule), [goal for goal in hard if not rule.multiples or goal == found.goals[0]]
-        if len(rest) != 1:
-            return weights
-        gap = for_print(self.narrator.factored(unguarded(rest[0].expr), rest[0].box.interior()))
-        has_branches = any(part.op in ("if", "abs", "min", "max") for part in parts(gap))
-        if gap.op in ("num", "add") or has_branches or ZERO in readable(rule.claim, self.names).args:
-            return weights
-        self.narrator.shown = {x: written(part, self.names) for part, x in found.names.items()}
-        if rule.multiples:
-            return ", ".join(filter(None, (weights, f"on dropping {self.narrator.say(gap)}")))
-        return f"since the two sides differ by {self.narrator.say(gap)}"
-
-    def argument(self, rule: logic.Pointwise, found: Leaf, hard: Sequence[Goal]) -> Part:
-        """The pointwise proof, with a letter for each average and the like."""
-        n, used = self.narrator, {name for goal in hard for name in goal.box}
-        n.shown, meanings, said = {}, {}, len(self.script.formulas)
-        for part, x in found.names.items():
-            if x.value in used and (shown := written(part, self.names)).op != "var":
-                self.letters[part] = self.letters.get(part) or self.script.letter()
-                meanings[self.letters[part]] = shown
-            n.shown[x] = self.letters.get(part) or written(part, self.names)
-        functions = [part for part in parts(replace(rule.claim, found.names)) if part.op in DEFINITIONS]
-        n.own = {meant: written(part) for part in functions if (meant := expand(part)).size > part.size + 2}
-        lines: list[Line] = []
-        for goal in hard:
-            h = n.name()
-            aim = f"We need {n.define(h, goal, *sign(goal.strict))}."
-            if len(found.goals) == 1 and not rule.multiples and rule.claim.op in ("<", "<=") and _has_cases(goal):
-                aim = f"Let {n.say(h)} be the larger side less the smaller."
-            lines += [aim, *n.lines(goal, h)]
-        spoken = self.script.variables_since(said)
-        new = [self.script.say(letter, "=", shown) for letter, shown in meanings.items() if letter.value in spoken]
-        return Part(f"To see this, write {listed(new)}" if new else "To see this", lines)

@@ -20,6 +20,7 @@ _BARS = ("|", r"\|")
 _LONGEST = 5000
 _COMMANDS = re.compile(r"\\(?:ln|log|exp|(?:arc)?(?:sin|cos|tan)|cot|sinh|cosh|tanh|coth)")
 _UNMARKED = re.compile(r"(?:ln|log|exp|sin|cos|tanh|max|min)(?=[(_]|\\)")
+_EXPONENT = re.compile(r"1e[-+]\d|[\d.]+e\d")
 
 
 class Reader(Cursor):
@@ -118,6 +119,8 @@ class Reader(Cursor):
                 raise Unread("a script of several digits needs braces", self.token)
             elif node.op == "number" and re.match(r"\\frac\{\d+\}\{\d+\}", source(self.tokens[self.index :][:20])):
                 raise Unread(r"a number beside a fraction is ambiguous: write + or \cdot between them", self.token)
+            elif self.ahead(-1).text.isdecimal() and _EXPONENT.match(f"{node}{source(self.tokens[self.index :][:3])}"):
+                raise Unread(r"this may be a power of ten: write \cdot 10^{…}, or \cdot e", self.token)
             else:
                 node = infix(node, "*", self.power())
         return node
