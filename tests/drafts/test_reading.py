@@ -320,6 +320,15 @@ def test_each_link_is_read_under_the_hypotheses_in_force_there(draft, said):
     assert not any(passage.doubts for passage in found.passages[:-1])
 
 
+@pytest.mark.parametrize(
+    "turn", ["Otherwise,", "In the general case,", r"Now suppose $x^2 > y^2$. Then", "For $y < x$,"]
+)
+def test_a_case_ends_where_the_proof_leaves_it(draft, said, turn):
+    proof = rf"Suppose first that $x \le y$. Then \[x^2 \le y^2.\] {turn} \[x^3 \le y^3.\]"
+    _, inside, after = map(said, draft(lemma("For $x, y > 0$, $xy > 0$.", proof)).passages)
+    assert ("x <= y" in inside, "x <= y" in after) == (True, False)
+
+
 def test_a_display_after_a_substitution_is_a_claim(draft, said):
     found = draft(lemma(r"For $x > 0$, $\ln x < x$.", r"Setting $y = 2x$, \[\ln y \le y.\]"))
     assert said(found.passages[-1]) == "log(y) <= y; on x in (0,oo); let y = 2*x"

@@ -70,7 +70,7 @@ def declare(scope: Scope, fact: Fact) -> None:
 def _displaces(new: Fact, old: Fact, together: list[Fact], is_further: bool) -> bool:
     is_local = old.level == new.level
     is_next_case = new.mode in ("if", "case") and old.mode in ("if", new.mode) and is_local and not is_further
-    if is_next_case and isinstance(old.content, Condition):
+    if (is_next_case and isinstance(old.content, Condition)) or (is_local and _are_opposite(old, new)):
         return True
     if new.subjects.isdisjoint(old.subjects) or (isinstance(new.content, Condition) and new.bound is None):
         return False
@@ -103,6 +103,13 @@ def _requantifies(old: Bound, quantifier: list[Fact]) -> bool:
     own = [fact for fact in quantifier if old.name in fact.subjects]
     sides = {fact.bound.side for fact in own if fact.bound}
     return old.side in sides or (bool(sides) and old.side >= 0) or any(fact.sort == "real" for fact in own)
+
+
+def _are_opposite(first: Fact, second: Fact) -> bool:
+    """As x ≤ y and y ≤ x are."""
+    nodes = [fact.content.node for fact in (first, second) if isinstance(fact.content, Condition)]
+    sides = [node.args if node.op[0] == "<" else node.args[::-1] for node in nodes if node.op[0] in "<>"]
+    return len(sides) == 2 and sides[0] == sides[1][::-1]
 
 
 def _is_wider(new: Bound, old: Bound) -> bool:

@@ -9,7 +9,7 @@ from verify.syntax.latex.displays import Chain
 from verify.syntax.latex.tokens import source
 
 _REWORDED = {
-    r"\bin (?:any|either|each|every) case\b": "regardless",
+    r"\bin (?:any|either|each|every|the general) case\b": "regardless",
     r"\bin (?:this|that|which) case\b": "then",
     r"(#\d+) the (?:bound|estimate|identity|inequality)(?= #)": r"\1 ,",
     r"^if not ,": "otherwise ,",
@@ -21,6 +21,9 @@ _REWORDED = {
     r"\b(than|at least|at most) two\b(?! of)": r"\1 2",
     r"(#\d+) (?:\( iid \)|iid\b)": r"\1 be iid",
     r"(#\d+) (?:\( ind(?:ep\w*)? \)|independently\b(?! of))": r"\1 be independent",
+}
+_IN_A_PROOF = {
+    r"\b(?:(?:first|now|next) (?:, )?(?:suppose|assume)|(?:suppose|assume) (?:first|now|next))(?: that)?(?= #)": "case",
 }
 _IN_A_STATEMENT = {
     r"(?<=\d )(?:gives|yields|leads to)(?= (?:that )?#)": "implies",
@@ -42,7 +45,7 @@ def without_remark(text: str) -> tuple[str, str]:
 
 
 def plainly(text: str, prose: Prose, in_proof: bool) -> str:
-    for idiom, plain in (_REWORDED if in_proof else _REWORDED | _IN_A_STATEMENT).items():
+    for idiom, plain in (_REWORDED | (_IN_A_PROOF if in_proof else _IN_A_STATEMENT)).items():
         text = re.sub(idiom, plain, text)
     return re.sub(r"(@\d+) (?:, (?:for )?|\( )(#\d+) [,)] (?=be |are )", lambda found: _as_list(found, prose), text)
 

@@ -8,7 +8,10 @@ from verify.drafts.clauses import Clause, Sentence
 from verify.drafts.vocabulary import unread
 
 _FURTHER = re.compile(r"\b(?:moreover|addition|additionally|further|furthermore|also)\b")
-_LEAVES_CASE = re.compile(r"\b(?:otherwise|else|remaining|other case|regardless|cases|in general|conversely)\b")
+_LEAVES_CASE = re.compile(
+    r"\b(?:otherwise|else|remaining|other case|regardless|cases|in general|conversely|altogether"
+    r"|for (?:the rest|larger|smaller|other))\b"
+)
 _DISMISSES = re.compile(
     r"\b(?:is|are) (?:\w+ )?(?:trivial|clear|obvious|immediate|easy|done|true|known)\b|trivially|nothing to"
     r"|^[^#]*\b(?:claim|lemma|statement|result) (?:holds|follows) (?:for|if|when) #\d+$"
