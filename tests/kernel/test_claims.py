@@ -16,7 +16,7 @@ from verify.prover.decide import decide
 from verify.prover.refute.descent import Hunt
 from verify.prover.search import engine
 from verify.prover.statement import goals_of
-from verify.syntax.parse import parse_comparisons
+from verify.syntax.grammar import Parser
 
 CORPUS = json.loads((Path(__file__).parents[1] / "corpus" / "inequalities.json").read_text())
 TIGHT = [row for row in CORPUS if row["true"] and row["tight"] != "none"]
@@ -40,7 +40,7 @@ def is_proved(claim, steps=3000):
 
 
 def gap(row):
-    ((left, relation, right),) = parse_comparisons(row["claim"])
+    ((left, relation, right),) = Parser(row["claim"], ()).as_comparisons()
     return text(left - right if ">" in relation else right - left)
 
 

@@ -12,7 +12,8 @@ from verify.approximate import evaluate_floats
 from verify.kernel.definitions import DEFINITIONS
 from verify.kernel.reading import text
 from verify.kernel.terms import num
-from verify.syntax.parse import parse_comparisons, parse_expression, parse_function
+from verify.syntax.grammar import Parser
+from verify.syntax.parse import parse_expression, parse_function
 from verify.syntax.ranges import parse_ranges
 from verify.syntax.typeset import latex
 
@@ -39,7 +40,7 @@ def test_typed_activations(row):
 def test_typed_claims(row):
     def gaps(claim):
         point = {"x": 0.7, "y": 0.3, "p": 0.55}
-        links = parse_comparisons(claim)
+        links = Parser(claim, ()).as_comparisons()
         return [float(evaluate_floats(a - b if ">" in sign else b - a, point)) for a, sign, b in links]
 
     assert gaps(row["typed"]) == pytest.approx(gaps(row["means"].removeprefix("both ")))
@@ -171,7 +172,7 @@ PIECES = [
 @settings(max_examples=1500, derandomize=True, deadline=None, database=None)
 @given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join) | st.text(max_size=12))
 def test_only_our_own_error_comes_out(typed):
-    for read in (parse_ranges, parse_comparisons, parse_function, lambda t: parse_ranges(f"x in {t}")):
+    for read in (parse_ranges, lambda t: Parser(t, ()).as_claim(), parse_function, lambda t: parse_ranges(f"x in {t}")):
         try:
             read(typed)
         except InputError as error:

@@ -13,7 +13,7 @@ from verify.kernel.schema1 import names
 from verify.kernel.schema1.tokens import check_text, fault
 from verify.kernel.sorts import is_well_formed
 from verify.kernel.statement import Statement
-from verify.kernel.terms import TRUE, Comparison, Expr
+from verify.kernel.terms import TRUE, Expr
 from verify.syntax.grammar import Declared, Parser
 from verify.syntax.latex.typed import plain_condition, plain_formula
 
@@ -34,10 +34,6 @@ def parse_written(text: str, declared: Collection[str] = ()) -> Expr:
 
 def parse_condition(text: str, declared: Collection[str] = ()) -> Expr:
     return _pointwise(Parser(plain_condition(text, declared), declared).as_condition())
-
-
-def parse_comparisons(text: str, declared: Collection[str] = ()) -> list[Comparison]:
-    return Parser(text, declared).as_comparisons()
 
 
 def _pointwise(written: Expr) -> Expr:

@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping
 
 from verify.errors import InputError
 from verify.kernel.ranges import Range, integers
-from verify.kernel.schema1 import names, ranges
+from verify.kernel.schema1 import ranges
 from verify.kernel.schema1.ranges import Ranges, split
 from verify.kernel.schema1.tokens import check_text
 from verify.kernel.terms import ONE, ZERO, Expr, num
@@ -48,10 +48,6 @@ class RangeReader(ranges.RangeReader):
         if len(listed) != 2 or not all(map(_counts_up, listed)) or not (first or last):
             raise InputError(f"{typed[:80]!r} is not a run of consecutive integers, such as {{1,2,...}} or {{0,...,n}}")
         return integers(first[0] if first else None, last[-1] if last else None)
-
-    def is_reserved(self, name: str) -> bool:
-        # A newer function does not take a name from the variables: gamma > 0 is still a range.
-        return name in names.CONSTANTS or names.VOCABULARY.function_named(name) is not None
 
     def variable(self, typed: str) -> str:
         return "E" if typed.strip() == "E" else super().variable(typed)
