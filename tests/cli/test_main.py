@@ -56,12 +56,12 @@ def test_a_misused_command_gives_one_line(omniverify, words, cause):
     [(KeyError("slip"), 4), (timebox.Stopped("out of memory"), 3), (MemoryError(), 3), (KeyboardInterrupt(), 130)],
 )
 def test_a_bug_and_a_limit_have_their_own_exit_codes(omniverify, monkeypatch, error, code):
-    def load(source):
+    def load(source, macros):
         raise error
 
     monkeypatch.setattr(Suite, "load", load)
     outcome = omniverify("check", "any.toml")
-    assert (outcome.code, "Traceback" in outcome.err) == (code, code == 4)
+    assert (outcome.code, "Traceback" in outcome.err, "slip" in outcome.err) == (code, code == 4, code == 4)
 
 
 def test_a_closed_pipe_keeps_the_exit_code_and_a_full_disk_is_named(shell, tmp_path):

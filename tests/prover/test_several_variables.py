@@ -44,7 +44,8 @@ CLAIMS = {
     "tangent planes": ("a^2/b + b^2/c + c^2/d + d^2/a >= a + b + c + d", "a, b, c, d > 0", (), "multipliers"),
     "Jensen": ("a/sqrt(a^2 + 8*b*c) + b/sqrt(b^2 + 8*a*c) + c/sqrt(c^2 + 8*a*b) >= 1", ORTHANT, (), "multipliers"),
     "symmetry": ("a^3*(a - b)*(a - c) + b^3*(b - a)*(b - c) + c^3*(c - a)*(c - b) >= 0", ORTHANT, (), "symmetry"),
-    "a box": ("atan(a*b - c*d) + exp(a - d) + b*c > -0.43", "a, b, c, d in [0,1]", (), "minimum"),
+    "a box, at once": ("atan(a*b - c*d) + exp(a - d) + b*c > -0.43", "a, b, c, d in [0,1]", (), "enclose"),
+    "a box": ("atan(a*b - c*d) + exp(d - a) + b*c > 0.1", "a, b, c, d in [0,1]", (), "minimum"),
     "an irrational member": ("y < 0.6", (), "y == exp(-y)", "split"),
 }
 

@@ -10,9 +10,10 @@ import verify
     [
         ("lgamma(x) >= (x - 1/2)*log(x) - x + log(2*pi)/2", "x > 0", "stirling"),
         ("Gamma(x + s) <= x^s*Gamma(x)", ["x > 0", "s in [0,1]"], "descend"),
-        ("lgamma(x) <= 0", "x in [1,2]", "rolle"),
+        ("lgamma(x) <= 0", "x in [1,2]", "enclose"),
+        ("lgamma(x) <= (x - 1)*(x - 2)/3", "x in [1,2]", "taylor"),
         ("Gamma(x) < 0", "x in (-1,0)", "case"),
-        ("lambertw(x) >= sqrt(e*x + 1) - 1", "x in [-1/e,0]", "invert"),
+        ("lambertw(x) >= sqrt(e*x + 1) - 1", "x in [-1/e,0]", "isolate"),
         ("lambertw(x*exp(x)) == x", "x > 0", "isolate"),
         ("Phi(Phi_inv(p)) == p", "p in (0,1)", "invert"),
         ("a*log(1 + 1/a) + b*log(1 + 1/b) + 1.01 > (a + b)*log(1 + 1/(a + b))", "a, b > 0", "instance"),

@@ -17,6 +17,7 @@ from verify.learning.schedule import FINEST_GRID, Schedule
 
 LARGEST_DRAW = 10**18
 """NumPy's binomial is distorted beyond this, so a larger batch is drawn from its Gaussian limit."""
+_ZIGZAG = 8
 
 
 @dataclass(frozen=True)
@@ -139,7 +140,7 @@ def run(features: Features, y: Array, p: Array, schedule: Schedule, seed: int = 
                 break
             w = (schedule.step or features.least_squares)(v)
             if schedule.step is None and trace.stages and not isinstance(trace.stages[-1], Lookup):
-                w = w * _stretch(features.scores(w), p, y, mass)
+                w = _improved(w, trace.stages, features, p, y)
             trace.evidence.append(size)
             trace.stages.append(w)
             p = replay([w], p, features.scores)
@@ -180,17 +181,31 @@ def run(features: Features, y: Array, p: Array, schedule: Schedule, seed: int = 
         p = recalibration.at(indices)[bucket]
 
 
-def _stretch(move: Array, p: Array, y: Array, mass: Array) -> float:
-    """How many times over to make a move. A second update in a row means that the first was clipped, or overshot."""
+def _improved(w: Array, stages: Sequence[Stage], features: Features, p: Array, y: Array) -> Array:
+    """A second update in a row means that the first was clipped, or overshot. So search along its line.
+
+    A long row of updates zigzags, and the method of parallel tangents cuts across it.
+    """
+    best = _stretched(w, features, p, y)
+    recent = [stage for stage in stages[-_ZIGZAG:] if isinstance(stage, np.ndarray)]
+    if len(recent) < _ZIGZAG:
+        return best[1]
+    across = [_stretched(best[1] + sum(recent[-k:]), features, p, y) for k in (1, 2)]
+    return min([best, *across], key=lambda found: found[0])[1]
+
+
+def _stretched(w: Array, features: Features, p: Array, y: Array) -> tuple[float, Array]:
+    """The potential after the best multiple of the update by a power of 2, and that multiple."""
+    move = features.scores(w)
 
     def potential(factor: float) -> float:
-        return float(mass @ (y - np.clip(p + factor * move, 0, 1)) ** 2)
+        return float(features.mass @ (y - np.clip(p + factor * move, 0, 1)) ** 2)
 
     factor, least = 1.0, potential(1.0)
     for change in (2, 0.5):
         while (better := potential(change * factor)) < least:
             factor, least = change * factor, better
-    return factor
+    return least, factor * w
 
 
 def _noise_factors(features: Features, y: Array, p: Array, weighted: Array) -> tuple[Array, Array]:

@@ -35,7 +35,7 @@ _LONGEST_EXPONENT = 14
 
 
 def latex(expr: Expr) -> str:
-    with deep_recursion():
+    with deep_recursion(expr.size):
         return LatexPrinter().show(expr)
 
 
@@ -108,8 +108,15 @@ class LatexPrinter(DecimalPrinter):
     def __init__(self, decimals: Collection[Fraction] = (), vectors: Collection[str] = ()) -> None:
         super().__init__(decimals)
         self.vectors, self.in_script = vectors, False
+        self._shown: dict[tuple[Expr, bool], tuple[str, int]] = {}
 
     def levelled(self, expr: Expr) -> tuple[str, int]:
+        # A part may be set in two ways to choose the shorter, which would double the work at each level.
+        if (key := (expr, self.in_script)) not in self._shown:
+            self._shown[key] = self._levelled(expr)
+        return self._shown[key]
+
+    def _levelled(self, expr: Expr) -> tuple[str, int]:
         if expr.op in _LARGE or (expr.op == "call" and expr.value in ("max", "argmax")):
             return self.notation(expr), SUM  # it takes in all the factors after it
         if expr.op == "xlog":

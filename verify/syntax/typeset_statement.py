@@ -33,9 +33,10 @@ class StatementPrinter(LatexPrinter):
     def __init__(self, setting: Setting, decimals: Collection[Fraction] = ()) -> None:
         super().__init__(decimals, vectors_of(setting))
         self.setting, self.statement = setting, setting.statement
+        self.size = max(formula.size for formula in self.statement.formulas())
 
     def formula(self) -> str:
-        with deep_recursion():
+        with deep_recursion(self.size):
             notes = [*self.ranges(self.setting.ranges), *self.families(self.statement.vectors)]
             for family, names in _runs(self.statement.random):
                 shown = self.entries(family, names) if family.law else self.family(family, names)
@@ -50,7 +51,7 @@ class StatementPrinter(LatexPrinter):
             return self.chain(self.statement.claim) + (r",\qquad " + r",\ ".join(notes) if notes else "")
 
     def in_words(self) -> str:
-        with deep_recursion():
+        with deep_recursion(self.size):
             objects = [
                 f"${each}$" for each in (*self.ranges(self.setting.ranges), *self.families(self.statement.vectors))
             ]
