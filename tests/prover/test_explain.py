@@ -50,6 +50,7 @@ def test_a_counterexample_is_typeset_too(omniverify):
         ("g(E[X]) <= E[g(X)]", {"functions": "g: convex", "random": "X in R"}, "from the right", "From (a)"),
         ("Var[X] <= (b - E[X])*(E[X] - a)", {"random": "X in [a,b]"}, "Taking expectations", "h_1"),
         ("prod(1 - a[t], t, 1, n) >= 1 - sum(a)", {"vectors": "a in [0,1]^n"}, "induction on", "k_"),
+        ("sum(a[t]/(1 + sum(a[s], s, 1, t))^2, t, 1, T) <= 1", {"vectors": "a in [0,oo)^T"}, "a_1", "{i=1}^1"),
     ],
 )
 def test_a_proof_shows_its_reasons_and_no_trace_of_the_search(claim, keys, said, unsaid):

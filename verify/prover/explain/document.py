@@ -21,10 +21,9 @@ def as_document(inequality: Inequality, verdict: Verdict) -> str:
     def values(found: dict[str, str | list[str]]) -> str:
         shown = []
         for name, value in found.items():
-            entries = printer.listed(num(Fraction(each)) for each in ([value] if isinstance(value, str) else value))
-            shown.append(
-                f"${printer.name(name)} = {entries if isinstance(value, str) else printer.bracketed(entries)}$"
-            )
+            entries = [printer.show(num(Fraction(each))) for each in ([value] if isinstance(value, str) else value)]
+            listed = r",\allowbreak ".join(entries)
+            shown.append(f"${printer.name(name)} = {listed if isinstance(value, str) else f'({listed})'}$")
         return ", ".join(shown)
 
     found = verdict.counterexample or {}

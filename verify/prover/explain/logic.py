@@ -71,7 +71,7 @@ class _Teller:
         self.context = Context(self.setting, [Cited(lemma.setting, lemma.used) for lemma in theorem.cited])
         self.narrator = Narrator(script, theorem.evidence.lemmas, TELLERS)
         self.names = abbreviations(self.setting)
-        self.leaf, self.reasons = cache(leaf), Reasons(self.narrator, self.names)
+        self.leaf, self.reasons = cache(leaf), Reasons(self.narrator, self.names, self.setting.ranges)
         self.cited: dict[int, list[str]] = {}
         self.assumed: dict[Expr, str] = {}
         self.openings: dict[Expr, str] = {}
@@ -119,7 +119,7 @@ class _Teller:
             sources = [*(source for source in sources if source not in _DEFINITION.values()), "the definitions"]
         others = [source for source in dict.fromkeys(sources) if source != self.last]
         follows = self.last in sources
-        if follows and not others and shown is self.last_shown:
+        if follows and set(others) <= set(_DEFINITION.values()) and shown is self.last_shown:
             self.script.restate(self.last, self.say(claim))
             return [self.last]
         if how:
@@ -184,7 +184,7 @@ class _Teller:
                 how, why = _AVERAGING[rule.terms[0][1].op]
                 if sources:
                     return self.state(claim, sources, lines, how=how)
-                return self.state(claim, [], lines, "by linearity" if claim.op == "==" else why)
+                return self.state(claim, [], lines, "by linearity" if claim.op == "==" and how != "Summing" else why)
         if isinstance(rule, _SILENT):
             return sources
         return self.state(claim, sources, lines, _REASONS.get(type(rule), "by definition"))
@@ -253,7 +253,8 @@ class _Teller:
 
     def generalise(self, place: int, rule: logic.Generalise, lines: list[Line], is_awaited: bool) -> list[str]:
         inner: list[Line] = []
-        self.script.rename(rule.variable, "mrql")
+        is_whole = any(each.op == "integer" for each in conjuncts(rule.claim.args[1]))
+        self.script.rename(rule.variable, "mrql" if is_whole else "uzwr")
         sources = self.tell(self.steps[place].premises[0], inner, is_awaited)
         if inner:
             self.general[place] = [rule.variable, *self.general.get(self.steps[place].premises[0], ())]

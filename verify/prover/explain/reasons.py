@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from verify.kernel import logic
 from verify.kernel.definitions import DEFINITIONS, expand
 from verify.kernel.goals import Goal
+from verify.kernel.ranges import Range
 from verify.kernel.terms import ONE, ZERO, Expr, parts, replace
 from verify.prover.explain.leaves import Leaf
 from verify.prover.explain.narrator import Narrator, sign, unguarded
@@ -16,8 +17,9 @@ from verify.prover.explain.written import readable, written
 
 
 class Reasons:
-    def __init__(self, narrator: Narrator, names: Mapping[Expr, Expr]) -> None:
+    def __init__(self, narrator: Narrator, names: Mapping[Expr, Expr], ranges: Mapping[str, Range]) -> None:
         self.narrator, self.script, self.names = narrator, narrator.script, names
+        self.integers = {x for x, found in ranges.items() if found.integer}
         self.letters: dict[Expr, Expr] = {}
         """An average keeps its letter throughout the proof."""
 
@@ -55,7 +57,8 @@ class Reasons:
             n.shown[x] = self.letters.get(part) or written(part, self.names)
         functions = [part for part in parts(replace(rule.claim, found.names)) if part.op in DEFINITIONS]
         n.own = {meant: written(part) for part in functions if (meant := expand(part)).size > part.size + 2}
-        lines: list[Line] = []
+        counts = sorted(used & self.integers)
+        lines: list[Line] = [f"We let {listed(map(n.say, counts))} take real values."] if counts else []
         for goal in hard:
             h = n.name()
             aim = f"We need {n.define(h, goal, *sign(goal.strict))}."

@@ -80,11 +80,8 @@ def as_latex(script: Script, lines: Sequence[Line]) -> str:
         paragraphs[:1] = [_notation(script, lines) + first for first in paragraphs[:1]]
     body = "\n\n".join("\n".join(filter(None, each.split("\n"))) for each in paragraphs)
     body = CITATION.sub(lambda cited: f"({numbers[cited[1]]})", body).replace("–", "--")
-    body = (
-        re.sub(r"(\n\\\]|\n\\end\{multline\*\})$", r" \\qedhere\1", body)
-        if not re.search(r"\\tag\{\w+\}\n.*$", body)
-        else body
-    )
+    if not re.search(r"\\tag\{\w+\}\n.*$", body):  # amsthm cannot put its box beside a tag, or in a multline
+        body = re.sub(r"\n\\\]$", r" \\qedhere\g<0>", body)
     return f"\\begin{{proof}}\n{body}\n\\end{{proof}}"
 
 

@@ -108,6 +108,10 @@ def _simpler(expr: Expr) -> Expr:
             return ONE
         case "pow" if expr.args[1] is HALF and first.op == "num" and first.value.numerator == 1:
             return ((1 / first) ** HALF) ** -1
+        case "ipow" if first.op == "ipow":
+            return first.args[0] ** int(expr.value * first.value)
+        case "ipow" if first.op == "mul" and not first.variables and any(each.op == "ipow" for each in first.args):
+            return mul(*[_simpler(each ** int(expr.value)) for each in first.args])  # no fraction under a fraction bar
         case "ipow" if first.op == "mul" and expr.value % 2 == 0 and split_coefficient(first)[0] < 0:
             return (-first) ** int(expr.value)
     return expr

@@ -146,6 +146,11 @@ def _centred(term: Expr) -> Expr | None:
 
 
 def _binding(term: Expr, names: Mapping[Expr, Expr], outer: frozenset[str]) -> Expr:
+    if term.op in ("sum", "prod") and term.args[1].op == (last := for_print(term.args[2])).op == "num":
+        if last.value < term.args[1].value:
+            return ZERO if term.op == "sum" else ONE
+        if last is term.args[1]:
+            return written(opened(term.args[0], last), names, outer)
     is_real = term.op == "integral" or (term.op == "forall" and conjuncts(term.args[1])[:1] != [_WHOLE_INDEX])
     letters = "stuvw" if is_real else "ijklm"
     k = var(next((name for name in letters if name not in outer), f"{letters[0]}_{term.size}"))

@@ -9,7 +9,7 @@ from verify.kernel.algebra.normal_form import quotient
 from verify.kernel.goals import Goal
 from verify.kernel.rules.guards import unguard
 from verify.kernel.terms import ONE, ZERO, Expr, call, gap_of, mul
-from verify.prover.explain.narrator import Narrator, sign
+from verify.prover.explain.narrator import Narrator, is_guarded, sign
 from verify.prover.explain.script import Line, Part, listed
 from verify.prover.explain.steps.base import arguments, it_is_enough, tells
 from verify.prover.explain.tidy import for_print
@@ -115,7 +115,8 @@ def _multipliers(n: Narrator, step: rules.Multipliers, claim: Goal, h: Expr) -> 
     if sizes := [str(len(term.basis)) for term in step.terms if len(term.basis) > 1]:
         named = "The other named factors" if hard else "The named factors"
         yield f"{named} are sums of {listed(sizes)} squares, whose matrices are in the certificate."
-    why = "By the hypotheses, each" if any(term.conditions for term in step.terms) else "Each"
+    leans = any(is_guarded(each.expr) for each in premises[1:]) or any(term.conditions for term in step.terms)
+    why = "By the hypotheses, each" if leans else "Each"
     why += f" {'term' if len(terms) > 1 else 'factor'} is nonnegative"
     strictly = " and the first is positive" if len(terms) > 1 else " and not 0"
     if step.weight is ZERO:
