@@ -25,7 +25,7 @@ from verify.prover.instances.numerics import totals_in
 from verify.prover.statement import setting_of
 from verify.syntax.symbolic import to_sympy
 
-NAMES = ("theorems", "unseen-theorems", "analysis", "unseen-analysis")
+NAMES = ("theorems", "unseen-theorems", "analysis", "further-analysis", "unseen-analysis")
 CORPORA = [Path(__file__).parents[1] / f"tests/corpus/{name}.json" for name in NAMES]
 KEYS = ("on", "given", "let", "random", "independent", "vectors", "functions", "outline")
 _PEER_SECONDS = 3
