@@ -12,7 +12,7 @@ from verify.prover.verdicts import replayed
 
 CORPUS = {row["name"]: row for row in json.loads((Path(__file__).parents[1] / "corpus/theorems.json").read_text())}
 KEYS = ("on", "given", "let", "random", "independent", "vectors", "functions", "outline")
-TRUE = """markov cantelli paley-zygmund cauchy-schwarz donsker-varadhan gibbs co-coercivity brier-decomposition
+TRUE = """markov cantelli paley-zygmund cauchy-schwarz donsker-varadhan gibbs co-coercivity explained-variance
 variance-adds symmetrisation cauchy-schwarz-vectors jensen-any-convex"""
 FALSE = """popoviciu-too-small markov-signed tower-not-measurable variance-adds-dependent gibbs-unnormalised
 co-coercivity-nonconvex"""
@@ -30,6 +30,20 @@ def test_a_sample_of_the_corpus(name):
     again = replayed(json.loads(json.dumps(verdict.certificates[0])))
     assert (again.status, again.reading) == (verdict.status, verdict.reading)
     assert bool(verdict.counterexample) != CORPUS[name]["true"]
+
+
+@pytest.mark.parametrize(
+    ("claim", "declarations"),
+    [
+        ("P[abs(Z - E[Z]) <= sqrt(Var[Z]/d)] >= 1 - d", {"random": "Z in R", "on": "d in (0,1]"}),
+        ("E[exp(s*(X - E[X]))] <= exp(s^2*(b - a)^2/8)", {"random": "X in [a,b]", "on": ["a in R", "b >= a"]}),
+        ("E[exp(s*X)] == 1 - p + p*exp(s)", {"random": "X ~ Bernoulli(p)"}),
+        ("sum(Var[X[i]], i, 1, n) <= n/4", {"random": "X in [0,1]^n"}),
+    ],
+    ids=["a variance that may be 0", "ends that may meet", "two values", "a sum of means"],
+)
+def test_each_method(claim, declarations):
+    assert decide(Inequality(claim, **declarations), steps=60_000).status == "proved"
 
 
 @pytest.mark.parametrize("name", ["square-of-integrable", "difference-integrable"])

@@ -37,6 +37,7 @@ from verify.prover.reduce.averaging import Averaging, is_average, kinds_in
 from verify.prover.reduce.elimination import eliminations
 from verify.prover.reduce.forms import at, has_calls, is_definition, isolated, slope, subterms
 from verify.prover.reduce.induction import order_matters
+from verify.prover.reduce.moments import by_rewriting
 from verify.prover.reduce.multipliers import Direction
 from verify.prover.reduce.routine import arithmetic
 from verify.prover.reduce.scope import Scope, Stuck, first
@@ -88,6 +89,21 @@ def term_by_term(scope: Scope, claim: Expr) -> Fact:
     if problem.space.points.shape[1] < 20 or not problem.space.is_nonnegative(problem.target):
         raise Stuck("the terms do not compare")
     return problem.finish([ZERO] * len(problem.moves))
+
+
+def mean_by_mean(scope: Scope, claim: Expr) -> Fact:
+    """For sums whose terms hold means. One term's inequality is then a theorem of its own."""
+    sums = [part for part in opaque_parts(claim) if part.op == "sum" and is_average(part)]
+    if not sums or is_random(claim) or "mean" not in operations(add(*sums)):
+        raise Stuck("the claim has no sum of means")
+    averaging, gap = Averaging(scope, sums[0]), gap_of(claim)
+    terms = [(slope(gap, each), each) for each in sums]
+    if not all(map(averaging.holds, sums)) or any(opaque_parts(c) for c, _ in terms):
+        raise Stuck("the claim is not linear in sums over one range")
+    rest = at(gap, dict.fromkeys(sums, ZERO))
+    constant = ZERO if Space([rest]).is_zero(rest) else rest / averaging.count
+    multiples = averaging.linear(terms, constant, claim.op, Scope.show)
+    return leaf.pointwise(scope, claim, background.pool(scope, constant), multiples)
 
 
 def by_solved_form(scope: Scope, claim: Expr) -> Fact:
@@ -336,7 +352,11 @@ def _at_zero(average: Expr, scope: Scope, claim: Expr) -> Fact:
             named=[root] if root.args and not is_opaque(root) else [],
         )
 
-    return scope.knowing(averaging.throughout(call("==", root, 0), is_zero)).show(claim)
+    throughout = averaging.throughout(call("==", root, 0), is_zero)
+    known = scope.knowing(throughout)
+    # Samples meet an equation only up to rounding, which an event would notice.
+    is_in_event = averaging.index is None and "if" in operations(claim) and root in parts(claim)
+    return by_rewriting(known, claim, [throughout] if is_in_event else [], Scope.show)
 
 
 def _within(averaging: Averaging, *terms: Expr) -> list[Expr]:

@@ -8,11 +8,11 @@ from functools import partial
 from typing import NamedTuple
 
 from verify.kernel import logic
-from verify.kernel.binders import binder, is_random, opened
+from verify.kernel.binders import binder, has_means, is_random, opened
 from verify.kernel.logic import Fact
 from verify.kernel.meaning import mean
 from verify.kernel.ranges import Range
-from verify.kernel.terms import ONE, TRUE, ZERO, Expr, add, call, factors_of, mul, node, substitute, var
+from verify.kernel.terms import ONE, TRUE, ZERO, Expr, add, call, conjuncts, factors_of, mul, node, substitute, var
 from verify.prover.reduce import background, leaf, moments
 from verify.prover.reduce.averaging import Averaging, is_average
 from verify.prover.reduce.forms import isolated, polynomial
@@ -71,8 +71,11 @@ def _recast(scope: Scope, bound: Bound, exponent: Expr) -> Bound:
     """For an exponent that differs from the bound's by something that is not random."""
     if exponent is bound.exponent:
         return bound
-    difference, _ = moments.rewritten(scope, exponent - bound.exponent)
-    shift = polynomial(difference, is_random).get(ONE, ZERO)
+    # Sums of numbers stay as they are written, which is how the claim has them.
+    terms = polynomial(exponent - bound.exponent, lambda part: is_random(part) or has_means(part))
+    fixed = terms.pop(ONE, ZERO)
+    difference, _ = moments.rewritten(scope, add(*[c * monomial for monomial, c in terms.items()]))
+    shift = fixed + polynomial(difference, is_random).get(ONE, ZERO)
     space = _space(scope, shift, bound.level)
     shift = space.simplified(shift)
     same = scope.show(call("==", exponent, bound.exponent + shift))
@@ -231,7 +234,7 @@ def _hoeffding(scope: Scope, c: Expr, piece: Expr) -> Bound:
         raise Stuck("the piece is not bounded")
     lo, width = lows[0], highs[0] - lows[0]
     exponent, level = c * (piece - centre), c**2 * width**2 / 8
-    ours = _generating(exponent)
+    ours, is_wide = _generating(exponent), call("<", 0, width)
 
     def spread(inner: Scope, claim: Expr) -> Fact:
         at_mean, tilt = (centre - lo) / width, c * width
@@ -239,7 +242,11 @@ def _hoeffding(scope: Scope, c: Expr, piece: Expr) -> Bound:
         rise = (call("exp", tilt * (1 - at_mean)) - call("exp", -tilt * at_mean)) / width
 
         def termwise(_: Scope, each: Expr) -> Fact:
-            return leaf.pointwise(inner, each, background.pool(inner, each), [(ONE, chord)])
+            # What is left is 0, but in floats it drowns in rounding where the ends are close.
+            bounds = [fact.claim for fact in background.pool(inner, c) if leaf.is_bound(fact.claim)]
+            needed = [*conjuncts(is_wide), *(bound for bound in bounds if leaf.unknowns(bound) <= leaf.unknowns(c))]
+            named = (width,) if width.op == "add" else ()
+            return inner.apply(logic.Pointwise(each, tuple(needed), ((ONE, chord.claim),), named), chord)
 
         terms = [(-ONE, ours), (rise, centre)]
         multiples = Averaging(inner, ours).linear(terms, call("exp", level) - rise * centre, tactic=termwise)
@@ -252,7 +259,7 @@ def _hoeffding(scope: Scope, c: Expr, piece: Expr) -> Bound:
         )
         return leaf.pointwise(inner, claim, [], multiples)
 
-    is_finite, claim, is_wide = scope.routine(node("finite", (ours,))), _claim(exponent, level), call("<", 0, width)
+    is_finite, claim = scope.routine(node("finite", (ours,))), _claim(exponent, level)
     if scope.maybe(is_wide):
         return Bound(exponent, level, spread(scope, claim), is_finite)
     return Bound(exponent, level, scope.by_cases(claim, is_wide, spread, constant), is_finite)

@@ -26,10 +26,11 @@ from verify.kernel.terms import (
 )
 from verify.prover.reduce import leaf
 from verify.prover.reduce.averaging import Averaging, averages_in, is_average
-from verify.prover.reduce.forms import polynomial
+from verify.prover.reduce.forms import at, polynomial
 from verify.prover.reduce.scope import Scope, Stuck, Tactic, first
 
 _MOST_PASSES = 6
+_VALUES = {"Bernoulli": (ZERO, ONE), "Rademacher": (-ONE, ONE)}
 
 
 def by_expansion(scope: Scope, claim: Expr, then: Tactic = Scope.show) -> Fact:
@@ -68,7 +69,7 @@ def expansion(scope: Scope, average: Expr) -> Fact | None:
         scope.expansions[average] = None
         with suppress(Stuck):
             scope.expansions[average] = first(
-                partial(step, scope, average) for step in (_linear, _independent, _of_sum, _into_sum)
+                partial(step, scope, average) for step in (_linear, _two_valued, _independent, _of_sum, _into_sum)
             )
     return scope.expansions[average]
 
@@ -92,6 +93,22 @@ def _linear(scope: Scope, average: Expr) -> Fact:
 
     multiples = averaging.linear([(-ONE, average), *terms], constant, "==", termwise)
     return leaf.pointwise(averaging.outer, call("==", average, total), [], multiples)
+
+
+def _two_valued(scope: Scope, average: Expr) -> Fact:
+    """A function of a variable that has two values agrees with its chord."""
+    term, scope = average.args[0], scope.on_all_outcomes()
+    found = [part for part in opaque_parts(term) if is_random(part)]
+    if average.op != "mean" or len(found) != 1 or found[0].op != "random" or term is (x := found[0]):
+        raise Stuck("the term is no function of one random variable")
+    family = scope.setting.statement.random[x.value]
+    values = _VALUES.get(family.law.name, ()) if family.law else family.range.members
+    if len(values) != 2 or any(value.op != "num" for value in values):
+        raise Stuck("the variable has more values")
+    (a, b), (at_a, at_b) = values, [at(term, {x: value}) for value in values]
+    rise = (at_b - at_a) / (b - a)
+    multiples = Averaging(scope, average).linear([(-ONE, average), (rise, mean(x))], at_a - rise * a, "==")
+    return leaf.pointwise(scope, call("==", average, at_a + rise * (mean(x) - a)), [], multiples)
 
 
 def _into_sum(scope: Scope, average: Expr) -> Fact:

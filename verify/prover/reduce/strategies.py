@@ -10,7 +10,7 @@ from verify.kernel.smoothness import operations
 from verify.kernel.terms import Expr
 from verify.prover.reduce.chernoff import by_chernoff
 from verify.prover.reduce.classical import by_classical_inequalities
-from verify.prover.reduce.duality import by_duality, by_solved_form, term_by_term
+from verify.prover.reduce.duality import by_duality, by_solved_form, mean_by_mean, term_by_term
 from verify.prover.reduce.induction import by_induction, order_matters
 from verify.prover.reduce.integers import by_integrality
 from verify.prover.reduce.moments import by_expansion
@@ -61,6 +61,7 @@ STRATEGIES: list[Tactic] = [
     by_instances,
     equation_by_expansion,
     both_ways,
+    mean_by_mean,
     by_tails,
     by_chernoff,
     partial(by_duality, degrees=(0,)),
