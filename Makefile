@@ -9,7 +9,7 @@ QUICK = kernel/test_rules.py syntax/test_parse.py activation/test_derive.py clai
 	claims/test_toml_suite.py learning/test_tables.py learning/test_loop.py report/test_text.py \
 	cli/test_prove.py cli/test_replay.py
 
-.PHONY: report test test-quick test-browser test-latex test-oldest test-install lint reference
+.PHONY: report test test-quick test-slow test-browser test-latex test-oldest test-install lint reference
 
 # Check the paper, and write out/report.html.
 report: $(VENV)/.run
@@ -21,6 +21,10 @@ test: $(VENV)/.dev
 # One file or two for each part, in under a minute.
 test-quick: $(VENV)/.dev
 	$(PARALLEL) $(addprefix tests/,$(QUICK))
+
+# The rest of the corpora, and the paper's runs on a second seed.
+test-slow: $(VENV)/.dev
+	$(PARALLEL) -m slow
 
 # Needs Chromium or Chrome, on the PATH or named by $CHROMIUM.
 test-browser: $(VENV)/.browser

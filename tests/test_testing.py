@@ -51,7 +51,9 @@ def test_each_claim_of_a_suite_is_one_test(shell, tmp_path):
     "words", ["proofs_checks --activation softplus", "--pyargs proofs_checks -o activation=softplus"]
 )
 def test_the_paper_runs_under_pytest_for_a_chosen_activation(shell, root, tmp_path, words):
-    outcome = shell(f"pytest {words} -v -p no:cacheprovider -k lemma-2.2", tmp_path if "pyargs" in words else root)
+    outcome = shell(
+        f"pytest {words} -v -p no:cacheprovider -k lemma-2.2/lower", tmp_path if "pyargs" in words else root
+    )
     assert outcome.code == 0, outcome.out + outcome.err
     assert re.search(r"softplus.* PASSED", outcome.out)
     assert "sigmoid" not in outcome.out

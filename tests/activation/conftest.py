@@ -11,9 +11,12 @@ CORPUS = json.loads((Path(__file__).parents[1] / "corpus" / "activations.json").
 
 
 def pytest_generate_tests(metafunc):
-    for name, rows in (("row", CORPUS), ("row_with_points", [row for row in CORPUS if row["points"]])):
-        if name in metafunc.fixturenames:
-            metafunc.parametrize(name, rows, ids=[row["name"] for row in rows])
+    if "row" in metafunc.fixturenames:
+        metafunc.parametrize("row", CORPUS, ids=[row["name"] for row in CORPUS])
+    if "row_with_points" in metafunc.fixturenames:
+        rows = enumerate(row for row in CORPUS if row["points"])
+        cases = [pytest.param(row, id=row["name"], marks=pytest.mark.slow if k % 3 else ()) for k, row in rows]
+        metafunc.parametrize("row_with_points", cases)
 
 
 @pytest.fixture(scope="session")

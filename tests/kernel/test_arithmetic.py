@@ -3,6 +3,7 @@
 import itertools
 import random
 from fractions import Fraction
+from functools import cache
 
 import pytest
 
@@ -31,6 +32,7 @@ PRIMITIVES += ["x + y", "x*y", "x/y", "x^y", "min(x, y)", "max(x, y)"]
 PRIMITIVES += [f"(1 if x {relation} y else 2)" for relation in ("<", "<=", "==")]
 
 
+@cache
 def members(span):
     lo, hi = (Fraction(side * 10**9) if end is None else end for end, side in zip(span, (-1, 1), strict=True))
     crests = [Fraction(float(k * DIGITS.pi() / 2)) for k in range(-4, 4)]
@@ -59,6 +61,7 @@ def test_an_interval_primitive_encloses_every_value(typed):
     expr, rng, checked = parse_expression(typed), random.Random(0), 0
     names = sorted(expr.variables)
     boxes = list(itertools.product(SPANS, repeat=len(names)))
+    value_at = cache(lambda point: value(expr, dict(zip(names, point, strict=True))))
     for spans in rng.sample(boxes, min(len(boxes), 150)):
         with precision(30):
             box = {name: Interval.between(*span) for name, span in zip(names, spans, strict=True)}
@@ -68,7 +71,7 @@ def test_an_interval_primitive_encloses_every_value(typed):
             except NoValue:
                 checking = None
         for point in itertools.product(*map(members, spans)):
-            found = value(expr, dict(zip(names, point, strict=True)))
+            found = value_at(point)
             if found is None:
                 assert checking is None, (spans, point)
             else:

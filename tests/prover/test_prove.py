@@ -142,6 +142,7 @@ def test_the_search_leaves_the_working_precision_alone():
     assert flint.ctx.prec == before
 
 
+@pytest.mark.slow
 def test_claims_from_outside_the_corpus():
     rows = json.loads((CORPORA / "unseen.json").read_text())
     verdicts = [decide(Inequality(row["claim"], row["domain"], row.get("given", ()))).status for row in rows]

@@ -36,7 +36,7 @@ def test_a_sample_of_the_corpus(name):
     ("claim", "declarations"),
     [
         ("P[abs(Z - E[Z]) <= sqrt(Var[Z]/d)] >= 1 - d", {"random": "Z in R", "on": "d in (0,1]"}),
-        ("E[exp(s*(X - E[X]))] <= exp(s^2*(b - a)^2/8)", {"random": "X in [a,b]", "on": ["a in R", "b >= a"]}),
+        ("E[exp(s*(X - E[X]))] <= exp(s^2*(b - a)^2/8)", {"random": "X in [a,b]", "on": ["a in R", "b in [a,oo)"]}),
         ("E[exp(s*X)] == 1 - p + p*exp(s)", {"random": "X ~ Bernoulli(p)"}),
         ("sum(Var[X[i]], i, 1, n) <= n/4", {"random": "X in [0,1]^n"}),
     ],

@@ -19,6 +19,7 @@ CLAIMS = {claim.id: claim for claim in theorems.claims([])}
 WITH_SCENARIOS = ["thm-2.1", "thm-3.1", "thm-3.2/repaired", "thm-4.1", "lemma-3.3/repaired"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("id", [id for id, claim in CLAIMS.items() if claim.expected == "tested"])
 def test_on_another_seed_each_check_holds_and_catches_every_control(id):
     verdict = CLAIMS[id].check(7)
