@@ -31,6 +31,7 @@ _MARKS = {mark: command for command, mark in (ACCENTS | FONTS).items()} | dict.f
     ("bb", "frak", "scr"), r"\mathbf"
 )
 _TALL = re.compile(r"\\(?:frac|binom|sum|prod|int|begin|left)(?![a-z])")
+_ENDS_IN_A_WORD = re.compile(r"\\mathrm\{\w+\}$")
 _LONGEST_EXPONENT = 14
 
 
@@ -157,7 +158,8 @@ class LatexPrinter(DecimalPrinter):
                 or (shown[-1:].isdigit() and text.startswith(r"\frac"))
             )
             is_call = re.match(r"\(|\\left\(|\\bigg?l\(", text) and factors[place - 2].op == "var" and factor.size < 3
-            shown += (r" \cdot " if needs_dot or is_call else " ") * bool(shown) + text
+            is_word = text.startswith(r"\mathrm") or _ENDS_IN_A_WORD.search(shown)
+            shown += (r" \cdot " if needs_dot or is_call else r"\," if is_word else " ") * bool(shown) + text
         return shown
 
     def quotient(self, above: list[Expr], below: list[Expr]) -> str:

@@ -22,7 +22,6 @@ from verify.prover.explain.written import abbreviations, readable, written
 _SILENT = (logic.Assume, logic.Project, logic.Conjoin, logic.Whole, logic.Congruence, logic.Hypothesis)
 _ROUTINE = ("defined", "finite", "integer", "true")
 _REASONS = {
-    logic.Cite: "by the lemma cited",
     logic.Antisymmetry: "since each side bounds the other",
     logic.Limit: "by continuity",
     logic.Discrete: "since both sides are integers",
@@ -70,6 +69,7 @@ class _Teller:
         self.script, self.setting, self.steps = script, theorem.setting, theorem.evidence.steps
         self.context = Context(self.setting, [Cited(lemma.setting, lemma.used) for lemma in theorem.cited])
         self.narrator = Narrator(script, theorem.evidence.lemmas, TELLERS)
+        self.lemmas = [lemma.setting.statement.claim for lemma in theorem.cited]
         self.names = abbreviations(self.setting)
         self.leaf, self.reasons = cache(leaf), Reasons(self.narrator, self.names, self.setting.ranges)
         self.cited: dict[int, list[str]] = {}
@@ -173,6 +173,9 @@ class _Teller:
         match rule:
             case logic.Instance():
                 return self.instance(place, rule, sources, lines)
+            case logic.Cite():
+                lemma = self.script.say(self.lemmas[rule.lemma])
+                return self.state(claim, sources, lines, f"by the cited lemma, whose conclusion reads {lemma}")
             case logic.Vanishing() if claim.op == "forall":
                 return self.state(claim, sources, lines, "since the terms are nonnegative and add up to 0")
             case logic.Antiderivative():

@@ -141,7 +141,7 @@ def _either(n: Narrator, step: rules.Either, claim: Goal, h: Expr) -> Iterator[L
 def _solve(n: Narrator, step: rules.Solve, claim: Goal, h: Expr) -> Iterator[Line]:
     rest = step.premises(claim)[-1]
     yield f"By hypothesis, {n.say(step.variable, '=', step.value)}. Then {n.define(h, rest)}."
-    yield from n.lines(rest, h)
+    yield from n.lines(rest, h) if n.shortest(rest) is not ZERO else ()
 
 
 @tells(rules.Name)
