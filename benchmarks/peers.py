@@ -90,8 +90,9 @@ def main() -> None:
     parser.add_argument("--triples")
     parser.add_argument("--only-peers", action="store_true")
     options, here = parser.parse_args(), Path(__file__).parents[1]
-    rows = json.loads(options.corpus.read_text())
-    olympiad = [row for row in rows if row["kind"] in OLYMPIADS]
+    rows = [row for row in json.loads(options.corpus.read_bytes()) if row.get("true", True)]
+    rows = [{"on": row.get("domain", ())} | row for row in rows]  # the first corpus calls it that
+    olympiad = [row for row in rows if row.get("kind") in OLYMPIADS]
     results = {} if options.only_peers else {"omniverify": run("omniverify", rows, sys.executable, here)}
     if options.release:
         results["release"] = run("release", rows, sys.executable, options.release)

@@ -31,10 +31,14 @@ def easy_claims(count: int) -> None:
     print(f"{count} easy claims: check {seconds:.1f} s and {megabytes:.0f} MB; verify.prove alone {alone:.1f} s")
 
 
+def ranges(row: dict[str, Any]) -> list[str]:
+    return [f"{name} in {span}" for name, span in row["domain"].items()]
+
+
 def second_run() -> None:
     rows = json.loads((HERE / "tests/corpus/inequalities.json").read_bytes())
     claims = [
-        {"id": row["name"], "statement": row["claim"], "on": row["domain"], "given": row.get("given", [])}
+        {"id": row["name"], "statement": row["claim"], "on": ranges(row), "given": row.get("given", [])}
         for row in rows
         if row["true"]
     ]

@@ -75,7 +75,7 @@ FALSE = "1 <= 0"
     [
         ("E[X]^2 <= E[X^2]", X, {}, COIN, "does not break"),
         ("E[X^2] <= 1", X, {}, COIN, "does not break"),
-        ("E[log(X)] > 0", X, {}, COIN, "divides by 0"),
+        ("E[log(X)] > 0", X, {}, COIN, "logarithm of a negative"),
         ("u[n + 1] > 5", U, {"n": 1}, vector(1), "divides by 0"),
         ("u[0] > 5", U, {"n": 1}, vector(1), "divides by 0"),
         ("sum(1/2^k, k, 1, oo) >= 1", {}, {}, Model(), "no exact value"),
@@ -135,7 +135,7 @@ FALSE = "1 <= 0"
         (FALSE, {"functions": "g: smooth(9)"}, {}, function(-1, 1), "no derivative"),
         ("g'(0) > 9", {"functions": "g"}, {}, function(-1, 1), "no derivative"),
         (FALSE, {"functions": "g: nonnegative"}, {}, function(1, 1), "not shown to hold"),
-        ("x > 0", {"functions": "g", "given": "g(log(x)) >= 0"}, {"x": -1}, function(0, 0), "divides by 0"),
+        ("x > 0", {"functions": "g", "given": "g(log(x)) >= 0"}, {"x": -1}, function(0, 0), "logarithm of a negative"),
     ],
 )
 def test_a_wrong_counterexample_is_rejected(refute, claim, declarations, point, model, reason):

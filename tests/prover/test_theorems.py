@@ -39,8 +39,9 @@ def test_a_sample_of_the_corpus(name):
         ("E[exp(s*(X - E[X]))] <= exp(s^2*(b - a)^2/8)", {"random": "X in [a,b]", "on": ["a in R", "b in [a,oo)"]}),
         ("E[exp(s*X)] == 1 - p + p*exp(s)", {"random": "X ~ Bernoulli(p)"}),
         ("sum(Var[X[i]], i, 1, n) <= n/4", {"random": "X in [0,1]^n"}),
+        ("P[sum(X) >= t] <= exp(-t^2/(2*n))", {"random": "X ~ Rademacher^n", "independent": "X", "on": "t >= 0"}),
     ],
-    ids=["a variance that may be 0", "ends that may meet", "two values", "a sum of means"],
+    ids=["a variance that may be 0", "ends that may meet", "two values", "a sum of means", "random signs"],
 )
 def test_each_method(claim, declarations):
     assert decide(Inequality(claim, **declarations), steps=60_000).status == "proved"
@@ -61,6 +62,19 @@ def test_an_undeclared_random_variable_is_shown_its_declaration():
 def test_hypotheses_that_contradict_each_other_are_an_error(random, given):
     with pytest.raises(InputError, match="contradict each other"):
         decide(Inequality("E[X] <= 1", random=random, given=given))
+
+
+@pytest.mark.parametrize(
+    ("claim", "declarations", "cause"),
+    [
+        ("E[log(X)] <= 0", {"random": "X in {0,1}"}, "logarithm of 0"),
+        ("sum(1/a) >= 0", {"vectors": "a in [0,1]^n"}, "divides by 0"),
+        ("a[n + 1] >= 0", {"vectors": "a in [0,1]^n"}, "index"),
+    ],
+)
+def test_a_claim_with_no_value_is_refused_with_its_cause(claim, declarations, cause):
+    with pytest.raises(InputError, match=cause):
+        decide(Inequality(claim, **declarations))
 
 
 def test_a_false_line_of_an_outline_is_named_and_not_assumed():

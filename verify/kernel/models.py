@@ -172,7 +172,7 @@ class Valuation:
         try:
             return expr if expr.variables else value_at(expr, {})
         except NotDefined:
-            return UNDEFINED
+            return expr
 
     def _average(self, expr: Expr, outcomes: list[int]) -> Expr:
         atoms = self.model.atoms

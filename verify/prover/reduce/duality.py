@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from verify.kernel import logic
-from verify.kernel.binders import is_opaque, is_random, opaque_parts
+from verify.kernel.binders import has_means, is_opaque, is_random, opaque_parts
 from verify.kernel.logic import Fact
 from verify.kernel.smoothness import operations
 from verify.kernel.terms import (
@@ -93,17 +93,19 @@ def term_by_term(scope: Scope, claim: Expr) -> Fact:
 
 def mean_by_mean(scope: Scope, claim: Expr) -> Fact:
     """For sums whose terms hold means. One term's inequality is then a theorem of its own."""
-    sums = [part for part in opaque_parts(claim) if part.op == "sum" and is_average(part)]
-    if not sums or is_random(claim) or "mean" not in operations(add(*sums)):
+    if is_random(claim) or not any(part.op == "sum" and has_means(part) for part in opaque_parts(claim)):
         raise Stuck("the claim has no sum of means")
-    averaging, gap = Averaging(scope, sums[0]), gap_of(claim)
+    gap = Space([claim]).simplified(gap_of(claim))
+    if not (sums := [part for part in opaque_parts(gap) if part.op == "sum" and is_average(part)]):
+        raise Stuck("the sums cancel")
+    averaging = Averaging(scope, sums[0])
     terms = [(slope(gap, each), each) for each in sums]
     if not all(map(averaging.holds, sums)) or any(opaque_parts(c) for c, _ in terms):
         raise Stuck("the claim is not linear in sums over one range")
     rest = at(gap, dict.fromkeys(sums, ZERO))
     constant = ZERO if Space([rest]).is_zero(rest) else rest / averaging.count
     multiples = averaging.linear(terms, constant, claim.op, Scope.show)
-    return leaf.pointwise(scope, claim, background.pool(scope, constant), multiples)
+    return leaf.pointwise(scope, claim, background.pool(scope, claim, constant), multiples)
 
 
 def by_solved_form(scope: Scope, claim: Expr) -> Fact:

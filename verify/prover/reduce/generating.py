@@ -187,7 +187,19 @@ def _of_piece(scope: Scope, c: Expr, piece: Expr) -> Bound:
     for fact in _known(scope, c, piece):
         average, level = fact.claim.args
         return Bound(average.args[0].args[0], level.args[0], fact, scope.routine(node("finite", (average,))))
+    if values := moments.two_values(scope, piece):
+        return _of_coin(scope, c, piece, values[1] - values[0])
     return _hoeffding(scope, c, piece)
+
+
+def _of_coin(scope: Scope, c: Expr, piece: Expr, width: Expr) -> Bound:
+    """Hoeffding's bound for a variable with two values, around its mean where the law gives that."""
+    centre = mean(piece)
+    equations = [fact.claim for fact in background.pool(scope, centre) if fact.claim.op == "=="]
+    centre = next((each.args[1] for each in equations if each.args[0] is centre), centre)
+    exponent, level = c * piece, c**2 * width**2 / 8 + (ZERO if centre is ZERO else c * centre)
+    is_finite = scope.routine(node("finite", (_generating(exponent),)))
+    return Bound(exponent, level, moments.by_expansion(scope, _claim(exponent, level)), is_finite)
 
 
 def _is_bound(claim: Expr) -> bool:

@@ -95,15 +95,22 @@ def _linear(scope: Scope, average: Expr) -> Fact:
     return leaf.pointwise(averaging.outer, call("==", average, total), [], multiples)
 
 
+def two_values(scope: Scope, x: Expr) -> tuple[Expr, ...]:
+    """The two numbers to which a random variable's declaration confines it, if it does."""
+    if x.op != "random":
+        return ()
+    family = scope.setting.statement.random[x.value]
+    values = _VALUES.get(family.law.name, ()) if family.law else family.range.members
+    return tuple(values) if len(values) == 2 and all(value.op == "num" for value in values) else ()
+
+
 def _two_valued(scope: Scope, average: Expr) -> Fact:
     """A function of a variable that has two values agrees with its chord."""
     term, scope = average.args[0], scope.on_all_outcomes()
     found = [part for part in opaque_parts(term) if is_random(part)]
-    if average.op != "mean" or len(found) != 1 or found[0].op != "random" or term is (x := found[0]):
+    if average.op != "mean" or len(found) != 1 or term is (x := found[0]):
         raise Stuck("the term is no function of one random variable")
-    family = scope.setting.statement.random[x.value]
-    values = _VALUES.get(family.law.name, ()) if family.law else family.range.members
-    if len(values) != 2 or any(value.op != "num" for value in values):
+    if not (values := two_values(scope, x)):
         raise Stuck("the variable has more values")
     (a, b), (at_a, at_b) = values, [at(term, {x: value}) for value in values]
     rise = (at_b - at_a) / (b - a)
