@@ -232,6 +232,7 @@ def test_an_undeclared_letter_under_an_expectation_is_never_taken_for_a_constant
         (lemma(r"We have $\pi = 3.14$."), "decimal"),
         (lemma(r"Let $x, y > 0$ and let $x$ < $y$. Then $x^2 \le y^2$."), "$x$ < $y$"),
         (lemma(r"Let $x > 0$ and $y = 2x < 1$. Then $x < 1$."), "was not assumed"),
+        (lemma(r"For $x > 0$, $x \ge \ln x$.", r"By Assumption~\ref{a}, \[x^2 \le x.\]"), "cites an assumption"),
         (lemma(r"For almost every $x \in [0,1]$, $x^2 < x$."), "almost"),
         (lemma(r"Let $x > 0$ be as in \cite{a}. Then $x^2 \le x$."), "was not read"),
         (lemma(r"If $x > 0$ satisfies (3), then $x^2 \le x$."), "was not read"),

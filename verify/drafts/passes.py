@@ -29,6 +29,7 @@ from verify.syntax.latex.tree import Node
 _NAMES_AN_EVENT = re.compile(r"\b(?:be|denote) the event\b")
 _EQUIVALENT = re.compile(r"following (?:\w+ )?are equivalent|(?:one|either) of the following|if and only if ,? ?$")
 _IS_SUBJECT = r" (?:is|satisfies|has) (?!clear|trivial|true|obvious|immediate)"
+_CITES_AN_ASSUMPTION = re.compile(r"\b(?:assumptions?|hypothes[ie]s) §")
 _PLACE = re.compile(r"\b(?:on|at|in|over|above|below) (?:the \w+ )?(@\d+)")
 
 
@@ -118,6 +119,8 @@ class Pass:
             self._doubt(f"“{quoted(words, self.prose)}” may be a condition, and not a claim")
         if self.in_proof and (words := substitution(sentence)):
             self._doubt(f"“{quoted(words, self.prose)}” may be a substitution, which was not made")
+        if self.in_proof and _CITES_AN_ASSUMPTION.search(text):
+            self._doubt("the proof cites an assumption, which may not have been read")
         for aside in sentence.asides:
             self._remark(aside)
         wheres = [clause for unit in sentence.units for clause in unit.after if clause.mode == "where"]
