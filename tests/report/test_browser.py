@@ -100,10 +100,12 @@ def test_the_first_screen_has_the_answer_the_counts_and_the_findings(visit, pape
 
 def test_the_filter_shows_one_verdict_and_a_link_still_finds_its_claim(visit, paper, report):
     page = visit(paper)
-    for verdict in ("proved", "tested", "refuted"):
+    derived = [claim for claim in report.claims if (claim.verdict, claim.evidence.basis) == ("proved", "derived")]
+    words = {claim.id: "derived" if claim in derived else claim.verdict for claim in report.claims}
+    for verdict in ("proved", "derived", "tested", "refuted"):
         page.locator(f"[data-filter={verdict}]").click()
         shown = page.locator("article:visible .id").all_text_contents()
-        assert shown == [claim.id for claim in report.claims if claim.verdict == verdict]
+        assert shown == [id for id, word in words.items() if word == verdict]
         assert all(verdict in text for text in page.locator("article:visible .badges").all_inner_texts())
     page.locator("article:visible dd:has(.badge.proved) a").first.click()
     assert page.locator("article:target details[open]").is_visible()

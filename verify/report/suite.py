@@ -164,8 +164,11 @@ def _assumed(report: SuiteReport) -> Iterator[Block]:
         for premise in claim.given:
             takers.setdefault(premise, []).append(claim)
     if takers:
-        rows = [(Prose(premise), [(" ", Link(each.id)) for each in claims]) for premise, claims in takers.items()]
-        yield Items([(premise, " Taken by", *links, ".") for premise, links in rows], "Assumed, and not checked")
+        rows = [
+            (Prose(premise), " Taken by ", Link(first.id), *[(", ", Link(each.id)) for each in others], ".")
+            for premise, (first, *others) in takers.items()
+        ]
+        yield Items(rows, "Assumed, and not checked")
 
 
 def _attention(report: SuiteReport, *, surprises: bool) -> Iterator[Block]:
