@@ -1,5 +1,7 @@
 import json
+import math
 from decimal import Decimal
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
@@ -59,3 +61,25 @@ def test_values_too_large_to_write_give_no_false_bracket(on):
 def test_a_formula_that_is_nowhere_defined_is_an_error():
     with pytest.raises(verify.InputError, match="defined"):
         verify.constant(sup="log(-1 - x^2)")
+
+
+@pytest.mark.parametrize(
+    ("asked", "value", "width"),
+    [
+        ({"inf": "n + 10/n", "on": "n in {1,2,...}"}, Fraction(19, 3), 0),
+        ({"sup": "sum(1/k, k, 1, n) - log(n)", "on": "n in {1,2,...}"}, 1, 0),
+        ({"sup": "x*integral(exp(-t), t, x, oo)", "on": "x > 0"}, math.exp(-1), 1e-11),
+        ({"inf": "integral(exp(-t^2), t, 0, 1)"}, math.erf(1) * math.sqrt(math.pi) / 2, 1e-11),
+    ],
+)
+def test_with_integers_sums_or_integrals_both_ends_have_a_certificate(asked, value, width):
+    found = verify.constant(**asked)
+    lo, hi = Fraction(found.value.lo), Fraction(found.value.hi)
+    assert lo <= value <= hi <= lo + Fraction(width or 1e-25)
+    assert (found.value.exact, found.attained) == ((None, None) if width else (str(value), True))
+    assert [verify.replay(each).status for each in found.certificates] == ["proved", "refuted"]
+
+
+def test_a_sum_without_bound_gets_no_finite_outer_end():
+    found = verify.constant(sup="sum(1, k, 1, n)", on="n in N", steps=20_000)
+    assert (found.value.hi, found.settled) == ("inf", False)

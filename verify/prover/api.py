@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Callable, Mapping
+from fractions import Fraction
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from verify import timebox
-from verify.errors import CertificateRejected, InputError
+from verify.errors import CertificateRejected, InputError, NotPointwise
 from verify.evidence import Certificate, Verdict
 from verify.kernel.budget import DEFAULT_STEPS, check_limits
 from verify.kernel.domain import Domain
@@ -22,6 +23,7 @@ from verify.prover.extrema.extremum import Extremum, Kind, extremum, reading, un
 from verify.prover.independent import DEFAULT_TRIALS, tested
 from verify.prover.statement import Inequality, require_no_misspelt_range
 from verify.results import Texts, several
+from verify.syntax.latex.typed import plain_formula
 from verify.syntax.parse import parse_condition, parse_expression, parse_written
 from verify.syntax.ranges import Ranges, parse_ranges
 
@@ -134,19 +136,41 @@ def constant(
     """The supremum or the infimum of a formula over the points where it is defined, as a certified bracket."""
     if (sup is None) == (inf is None):
         raise InputError("give exactly one of sup and inf")
-    ranges = parse_ranges(on)
     formula = sup if sup is not None else inf or ""
-    expr = parse_expression(formula, ranges)
-    conditions = [parse_condition(condition, ranges) for condition in several(given)]
+    kind: Kind = "sup" if sup is not None else "inf"
+    try:
+        ranges = parse_ranges(on)
+        expr = parse_expression(formula, ranges)
+        conditions = [parse_condition(condition, ranges) for condition in several(given)]
+    except NotPointwise:
+        return _constant_by_claims(formula, kind, on, given, steps, seconds)
     domain = Domain(ranges, conditions, [expr])
     require_no_misspelt_range(ranges, [expr, *conditions], domain.ranges.keys() - ranges.keys())
-    kind: Kind = "sup" if sup is not None else "inf"
     try:
         work = partial(extremum, expr, kind, ranges, conditions, steps=steps, seconds=seconds)
         found = timebox.run(work, seconds=_hard_limit(steps, seconds))
     except timebox.Stopped as stopped:
-        found = unsettled(expr, kind, domain, str(stopped))
+        found = unsettled(reading(expr, kind, domain), kind, str(stopped))
     return replace(found, reading=reading(parse_written(formula, ranges), kind, domain))
+
+
+def _constant_by_claims(
+    formula: str, kind: Kind, on: Ranges, given: Texts, steps: int, seconds: float | None
+) -> Extremum:
+    from verify.prover.extrema.totals import extremum_by_claims
+
+    bounding = partial(_bounding, plain_formula(formula), on, given)
+    mark = 987654321  # stands out in the reading, so that the bound can be cut from it
+    shown = f"{kind} of " + bounding("<=", Fraction(mark)).reading.replace(f" <= {mark}", "", 1)
+    work = partial(extremum_by_claims, bounding, kind, shown, steps, seconds)
+    try:
+        return timebox.run(work, seconds=_hard_limit(steps, seconds))
+    except timebox.Stopped as stopped:
+        return unsettled(shown, kind, str(stopped))
+
+
+def _bounding(formula: str, on: Ranges, given: Texts, relation: str, level: Fraction) -> Inequality:
+    return Inequality(f"({formula}) {relation} {level}", on, given)
 
 
 def replay(certificate: Certificate | str | os.PathLike[str]) -> Verdict:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 
-from verify.errors import InputError
+from verify.errors import NotPointwise
 from verify.kernel.definitions import DEFINITIONS
 from verify.kernel.meaning import Meaning
 from verify.kernel.reading import text as printed
@@ -43,7 +43,9 @@ def _pointwise(written: Expr) -> Expr:
     meaning = Meaning(Statement(TRUE))
     formula = meaning.condition(written) if written.is_condition else meaning.number(written)
     if not is_well_formed(formula, {}):
-        raise InputError(f"{printed(written)[:80]} holds a sum, a product or an integral, which only a claim can have")
+        raise NotPointwise(
+            f"{printed(written)[:80]} holds a sum, a product or an integral, which only a claim can have"
+        )
     return formula
 
 

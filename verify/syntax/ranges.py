@@ -6,7 +6,7 @@ import math
 import re
 from collections.abc import Collection, Mapping
 
-from verify.errors import InputError
+from verify.errors import InputError, NotPointwise
 from verify.kernel.ranges import Range, integers
 from verify.kernel.schema1 import ranges
 from verify.kernel.schema1.ranges import Ranges, split
@@ -86,5 +86,5 @@ def parse_ranges(on: Ranges | None) -> dict[str, Range]:
 
 def _real(name: str, found: Range) -> Range:
     if found.integer:
-        raise InputError(f"{name} needs an interval here; only a claim can range over the integers")
+        raise NotPointwise(f"{name} needs an interval here; only a claim can range over the integers")
     return found

@@ -55,13 +55,13 @@ class Extremum(Struct, frozen=True, kw_only=True):
     """Null where that is not known."""
     where: str
     certificates: tuple[Certificate, ...] = ()
-    """The proof of the outer end."""
+    """The proof of the outer end. With integers, sums or integrals, a witness for the inner end follows it."""
 
 
-def unsettled(expr: Expr, kind: Kind, domain: Domain, reason: str) -> Extremum:
+def unsettled(shown: str, kind: Kind, reason: str) -> Extremum:
     whole_line = Bracket.between(-math.inf, math.inf)
     return Extremum(
-        reading=reading(expr, kind, domain),
+        reading=shown,
         kind=kind,
         value=whole_line,
         settled=False,
@@ -108,10 +108,10 @@ class _Problem:
             with budget(self.steps // 4, self.seconds):
                 self._prepare()
         except Exhausted as exhausted:
-            return unsettled(self.expr, self.kind, self.domain, str(exhausted))
+            return unsettled(reading(self.expr, self.kind, self.domain), self.kind, str(exhausted))
         self._look(None)
         if self.floor == MINUS_INFINITY:
-            return unsettled(self.expr, self.kind, self.domain, self.cut_short)
+            return unsettled(reading(self.expr, self.kind, self.domain), self.kind, self.cut_short)
         tried: set[Expr] = set()
         while len(tried) < _MOST_BOUNDS and (untried := [c for c in self._candidates() if c[0] not in tried]):
             bound, approach = untried[0]
@@ -214,7 +214,7 @@ class _Problem:
             reading=reading(self.expr, self.kind, self.domain),
             kind=self.kind,
             value=value,
-            settled=_is_narrow(value),
+            settled=is_narrow(value),
             attained=attained,
             where=where,
             certificates=certificates,
@@ -225,7 +225,7 @@ def reading(expr: Expr, kind: Kind, domain: Domain) -> str:
     return f"{kind} of {text(expr)}{domain.reading}"
 
 
-def _is_narrow(value: Bracket) -> bool:
+def is_narrow(value: Bracket) -> bool:
     lo, hi = Decimal(value.lo), Decimal(value.hi)
     if lo == hi or not (lo.is_finite() and hi.is_finite()):
         return lo == hi
