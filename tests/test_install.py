@@ -72,7 +72,7 @@ def test_the_main_commands_run_from_a_wheel_with_the_oldest_libraries(root, proj
         "check mine/concentration.py --out example",
         "fit table.csv --label y --out fit",
         "bounds bi-lipschitz",
-        "paper --only lemma-4.2 --only thm-3.1 --out paper",
+        "paper --only lemma-4.2 --only thm-b.1 --only thm-3.1/sweeps --out paper",
         "replay paper",
     ):
         run(f"env/bin/omniverify {line}")
