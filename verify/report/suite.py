@@ -164,7 +164,7 @@ def _assumed(report: SuiteReport) -> Iterator[Block]:
         for premise in claim.given:
             takers.setdefault(premise, []).append(claim)
     if takers:
-        rows = [
+        rows: list[Inline] = [
             (Prose(premise), " Taken by ", Link(first.id), *[(", ", Link(each.id)) for each in others], ".")
             for premise, (first, *others) in takers.items()
         ]
