@@ -108,7 +108,7 @@ def test_the_filter_shows_one_verdict_and_a_link_still_finds_its_claim(visit, pa
         assert shown == [id for id, word in words.items() if word == verdict]
         assert all(verdict in text for text in page.locator("article:visible .badges").all_inner_texts())
     page.locator("article:visible dd:has(.badge.proved) a").first.click()
-    assert page.locator("article:target details[open]").first.is_visible()
+    assert page.locator("article:target details[open]").is_visible()
     assert page.locator("article:visible").count() == len(report.claims)
 
 

@@ -18,7 +18,7 @@ function reveal(hash) {
   const card = document.getElementById(hash.slice(1));
   if (!card?.matches("article")) return;
   if (card.hidden) filter(null);
-  for (const details of all("details", card)) details.open = true;
+  for (const details of all("details:not(details details)", card)) details.open = true;
 }
 
 for (const button of buttons) {
