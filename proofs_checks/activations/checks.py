@@ -64,6 +64,7 @@ def _classified(a: Activation) -> Verdict:
         return Verdict(status="inapplicable", summary=", ".join(failures), certificates=witnesses)
     return Verdict(
         status="proved" if a.admissible else "undecided",
+        basis="derived" if a.admissible else None,
         summary="admissible",
         certificates=_certificates(a.conditions.values()),
     )

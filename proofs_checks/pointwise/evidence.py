@@ -37,6 +37,7 @@ def best_constant(seed: int, *, stated: str, printed: Fraction, on: Mapping[str,
         return replace(agreement, values=values)
     return Verdict(
         status="proved",
+        basis="derived",
         summary="The kernel checked the bound. That no better constant holds is outside its certificate, and follows "
         f"from the ratio's value or limit: {found.where}.",
         reading=found.reading,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections import deque
+from collections.abc import Iterable
 
 from flint import arb
 
@@ -22,12 +22,19 @@ class Peak(ScalarHunt):
         self.term = term
 
     def explore(self, start: Point | None = None) -> None:
+        """From the start, or else from everywhere; and then on from the best point so far."""
         if start is None:
-            deque(map(self._score, self._candidates(_DRAWS, descents=2)), maxlen=0)
+            self._visit(self._candidates(_DRAWS, descents=2))
+            start = self.best
         for _ in range(_CLIMBS):
-            if (start := self.best if start is None else start) is not None:
-                deque(map(self._score, self._descent(start)), maxlen=0)
-                start = None
+            if start is None:
+                return
+            self._visit(self._descent(start))
+            start = self.best
+
+    def _visit(self, points: Iterable[Point]) -> None:
+        for point in points:
+            self._score(point)
 
     @property
     def best(self) -> Point | None:

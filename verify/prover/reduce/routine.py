@@ -14,7 +14,7 @@ from verify.kernel.logic.integers import integer
 from verify.kernel.meaning import is_whole
 from verify.kernel.terms import COMPARISONS, ONE, Expr, add, call, gap_of, node, num, terms_of
 from verify.prover.reduce import background, leaf, multipliers
-from verify.prover.reduce.averaging import averages_in, is_average
+from verify.prover.reduce.averaging import averages_in
 from verify.prover.reduce.elimination import eliminations
 from verify.prover.reduce.forms import at, is_definition, slope, subterms
 from verify.prover.reduce.multipliers import Direction
@@ -62,8 +62,7 @@ def _among(scope: Scope, claim: Expr, pool: Sequence[Fact], degree: int) -> Fact
     attempts: list[Callable[[], Fact]] = [alone, combined.by_elimination]
     if not scope.proof.outlined.isdisjoint(others):  # a line of an outline was written to be used
         attempts.reverse()
-    averages = [part for part in opaque_parts(gap) if is_average(part)]
-    if leaf.unknowns(*others).isdisjoint(averages) and not _has_calls_or_entries(gap):
+    if leaf.unknowns(*others).isdisjoint(averages_in(gap)) and not _has_calls_or_entries(gap):
         attempts.append(together)
     attempts += [partial(combined.by_program, 0), partial(_by_substitution, scope, claim, pool)]
     attempts += [partial(_by_clearing, scope, claim, pool), together]
