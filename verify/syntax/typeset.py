@@ -40,6 +40,12 @@ def latex(expr: Expr) -> str:
         return LatexPrinter().show(expr)
 
 
+def listed(items: Iterable[str]) -> str:
+    """a, b and c."""
+    *others, last = items
+    return f"{', '.join(others)} and {last}" if others else last
+
+
 def decimals_in(text: str) -> frozenset[Fraction]:
     return frozenset(map(Fraction, re.findall(r"(?<![\w.])\d{0,30}\.\d{1,30}", text)))
 

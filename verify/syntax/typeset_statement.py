@@ -12,7 +12,7 @@ from verify.kernel.setting import Setting
 from verify.kernel.statement import Family, Let, Named
 from verify.kernel.terms import ONE, Expr, conjuncts, deep_recursion, node, parts, var
 from verify.syntax.line_breaks import displayed
-from verify.syntax.typeset import LATEX_RELATIONS, LatexPrinter
+from verify.syntax.typeset import LATEX_RELATIONS, LatexPrinter, listed
 
 _CLASSES = {"increasing": "nondecreasing", "decreasing": "nonincreasing", "lipschitz": "Lipschitz"}
 _CLASSES |= {"strongly_convex": "strongly convex", "bilipschitz": "bi-Lipschitz"}
@@ -55,15 +55,15 @@ class StatementPrinter(LatexPrinter):
             objects = [
                 f"${each}$" for each in (*self.ranges(self.setting.ranges), *self.families(self.statement.vectors))
             ]
-            sentences = [f"Let {_listed(objects)}."] if objects else []
+            sentences = [f"Let {listed(objects)}."] if objects else []
             sentences += [self.random(family, names) for family, names in _runs(self.statement.random)]
             sentences += map(self.independence, self.statement.independent)
             for name, classes in self.statement.functions.items():
                 is_unsaid = self.setting.classes[name].differentiable and all(each.name != "smooth" for each in classes)
-                kind = _listed([*["differentiable"] * is_unsaid, *map(self.adjective, classes)] or ["any function"])
+                kind = listed([*["differentiable"] * is_unsaid, *map(self.adjective, classes)] or ["any function"])
                 sentences.append(rf"Let ${self.name(name)}\colon \mathbf{{R}} \to \mathbf{{R}}$ be {kind}.")
             sentences += (
-                [f"Define {_listed([f'${self.definition(let)}$' for let in self.statement.let])}."]
+                [f"Define {listed([f'${self.definition(let)}$' for let in self.statement.let])}."]
                 if self.statement.let
                 else []
             )
@@ -90,7 +90,7 @@ class StatementPrinter(LatexPrinter):
 
     def independence(self, group: Sequence[str]) -> str:
         """In a group, a vector counts as a whole."""
-        who = _listed([f"${self.name(name)}$" for name in group])
+        who = listed([f"${self.name(name)}$" for name in group])
         if len(group) == 1:
             return f"Assume that the entries of {who} are mutually independent."
         if all(self.statement.random[name].length for name in group):
@@ -152,7 +152,3 @@ class StatementPrinter(LatexPrinter):
 
 def _runs(families: Mapping[str, Family]) -> list[tuple[Family, list[str]]]:
     return [(family, list(names)) for family, names in groupby(families, families.__getitem__)]
-
-
-def _listed(items: list[str]) -> str:
-    return " and ".join(filter(None, (", ".join(items[:-1]), items[-1])))

@@ -14,10 +14,11 @@ from verify.kernel.theorem import Theorem
 from verify.prover.explain.leaves import is_linear, leaf
 from verify.prover.explain.narrator import Narrator, unguarded
 from verify.prover.explain.reasons import Reasons
-from verify.prover.explain.script import Line, Part, Script, listed
+from verify.prover.explain.script import Line, Part, Script
 from verify.prover.explain.steps import TELLERS
 from verify.prover.explain.tidy import for_print
 from verify.prover.explain.written import abbreviations, readable, written
+from verify.syntax.typeset import listed
 
 _SILENT = (logic.Assume, logic.Project, logic.Conjoin, logic.Whole, logic.Congruence, logic.Hypothesis)
 _ROUTINE = ("defined", "finite", "integer", "true")

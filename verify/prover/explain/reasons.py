@@ -11,9 +11,10 @@ from verify.kernel.ranges import Range
 from verify.kernel.terms import ONE, ZERO, Expr, parts, replace
 from verify.prover.explain.leaves import Leaf
 from verify.prover.explain.narrator import Narrator, sign, unguarded
-from verify.prover.explain.script import Line, Part, listed
+from verify.prover.explain.script import Line, Part
 from verify.prover.explain.tidy import for_print
 from verify.prover.explain.written import readable, written
+from verify.syntax.typeset import listed
 
 
 class Reasons:

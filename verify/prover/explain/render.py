@@ -18,11 +18,10 @@ from verify.prover.explain.script import (
     Script,
     Summand,
     Verbatim,
-    listed,
     sentences,
 )
 from verify.syntax.line_breaks import displayed, printed_width
-from verify.syntax.typeset import LatexPrinter, PlainPrinter
+from verify.syntax.typeset import LatexPrinter, PlainPrinter, listed
 
 _LONGEST_INLINE = 42
 """In printed characters. A longer formula is displayed."""

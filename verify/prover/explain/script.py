@@ -151,12 +151,6 @@ def _piece(piece: Piece | Span | int | Fraction | str) -> Piece:
     return as_expr(piece) if isinstance(piece, int | Fraction) else piece
 
 
-def listed(items: Iterable[str]) -> str:
-    """a, b and c."""
-    *others, last = items
-    return f"{', '.join(others)} and {last}" if others else last
-
-
 def sentences(lines: Iterable[Line]) -> Iterator[str]:
     for line in lines:
         yield from [line] if isinstance(line, str) else [line.heading, *sentences(line.lines)]

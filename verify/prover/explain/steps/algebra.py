@@ -10,9 +10,10 @@ from verify.kernel.goals import Goal
 from verify.kernel.rules.guards import unguard
 from verify.kernel.terms import ONE, ZERO, Expr, call, gap_of, mul
 from verify.prover.explain.narrator import Narrator, is_guarded, sign
-from verify.prover.explain.script import Line, Part, listed
+from verify.prover.explain.script import Line, Part
 from verify.prover.explain.steps.base import arguments, it_is_enough, tells
 from verify.prover.explain.tidy import for_print
+from verify.syntax.typeset import listed
 
 
 @tells(rules.Combine)

@@ -12,8 +12,9 @@ from verify.kernel.limits import limit
 from verify.kernel.ranges import Range, Span
 from verify.kernel.terms import ONE, ZERO, Expr, parts, substitute, var
 from verify.prover.explain.narrator import Narrator, sign
-from verify.prover.explain.script import Derivative, Line, Part, listed
+from verify.prover.explain.script import Derivative, Line, Part
 from verify.prover.explain.steps.base import it_is_enough, tells
+from verify.syntax.typeset import listed
 
 
 def _end(span: Span, side: int) -> Fraction | str:

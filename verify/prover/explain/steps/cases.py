@@ -10,8 +10,9 @@ from verify.kernel.goals import Goal, is_definedness
 from verify.kernel.ranges import Span
 from verify.kernel.terms import COMPARISONS, ONE, ZERO, Expr, parts, var
 from verify.prover.explain.narrator import Narrator, is_guarded, sign, unguarded
-from verify.prover.explain.script import Line, Part, listed
+from verify.prover.explain.script import Line, Part
 from verify.prover.explain.steps.base import arguments, tells
+from verify.syntax.typeset import listed
 
 
 def _cases(n: Narrator, cases: Iterable[tuple[str, Goal]], claim: Goal, h: Expr) -> Iterator[Line]:
